@@ -1,0 +1,30 @@
+"""What a user can say about an input that the reader cannot tell by itself."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from typing import Any
+
+
+@dataclass(frozen=True, slots=True)
+class ReadOptions:
+    """The keyword arguments of `read`. Each is also an option of `nextbag import`."""
+
+    bag_column: str | None = None
+    label_column: str | None = None
+    group_column: str | None = None
+    text_column: str | None = None
+    meta_columns: Sequence[str] = ()
+    feature_columns: Sequence[str] = ()
+    sheet: str | None = None
+    pattern: str | None = None
+    labels: str | PathLike[str] | None = None
+    labels_from_folders: bool = False
+    classes: Sequence[str] = ()
+    positive: str | None = None
+    multi_label: bool = False
+    media: str | PathLike[str] | None = None
+    featurizer: str | Mapping[str, Any] | None = None
+    """A featurizer's name, or the record that a session keeps of it."""
+    weights: str | None = None
+    split: str | None = None

@@ -1,0 +1,193 @@
+"""An input that has been understood, and streams its bags on demand."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import orjson
+
+from nextbag.bag import Bag, Label, Media
+from nextbag.errors import InputError
+from nextbag.readers.classes import Classes, label_text
+from nextbag.readers.contents import Contents, Entry, Loaded, listing
+from nextbag.readers.media import match_media, read_media
+from nextbag.readers.options import ReadOptions
+
+MAX_ID_CHARACTERS = 1024
+MAX_FEATURES = 65_536
+MAX_INSTANCES = 1_000_000
+CHECKSUM = "checksum"
+"""The key of a bag's meta that identifies the photograph or document it was made from."""
+SAMPLED_BAGS = 16
+
+
+class Source:
+    """Iterating yields `Bag`s, a few in memory at a time, and can be repeated.
+
+    A bag's label is one of `classes`, a tuple of them if `multi_label`, or None.
+    """
+
+    def __init__(self, name: str, contents: Contents, options: ReadOptions) -> None:
+        _check(name, contents)
+        self.name = name
+        self.features = contents.features
+        self.unreadable: dict[str, str] = {}
+        """The reason for each bag that was left out, filled in as the bags are streamed."""
+        self._contents = contents
+        self._positive = None if options.positive is None else label_text(str(options.positive))
+        self._media: dict[int, Path] = {}
+        if options.media is not None:
+            self._media = match_media(Path(options.media), self.bag_ids)
+            contents.notes["media"] = f"{len(self._media):,} of {len(self):,} bags, from {options.media}"
+        self._spellings = Counter(entry.label for entry in self.entries if entry.label is not None)
+        self._use(Classes.of(self._spellings, options.classes, self._positive, options.multi_label))
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+    def __iter__(self) -> Iterator[Bag]:
+        return self.bags(range(len(self)))
+
+    @property
+    def entries(self) -> Sequence[Entry]:
+        return self._contents.entries
+
+    @property
+    def bag_ids(self) -> list[str]:
+        return [entry.bag_id for entry in self.entries]
+
+    @property
+    def classes(self) -> list[str]:
+        return list(self._classes.names)
+
+    @property
+    def positive_class(self) -> str | None:
+        return self._classes.positive
+
+    @property
+    def multi_label(self) -> bool:
+        return self._classes.multi_label
+
+    @property
+    def featurizer(self) -> Mapping[str, Any] | None:
+        """The record of what computes the features; None where the input holds them."""
+        return self._contents.featurizing and self._contents.featurizing.record
+
+    def bags(self, numbers: Sequence[int]) -> Iterator[Bag]:
+        """Stream some of the bags, by their ascending positions."""
+        for number, loaded in zip(numbers, self._contents.load(numbers), strict=True):
+            if isinstance(loaded, InputError):
+                self.unreadable[self.entries[number].bag_id] = str(loaded)
+            else:
+                yield self._bag(number, loaded)
+
+    def label(self, number: int) -> Label | None:
+        spelling = self.entries[number].label
+        return None if spelling is None else self._meanings[spelling]
+
+    def media(self, number: int) -> Media | None:
+        """A bag's media, without computing its features."""
+        if number in self._media:
+            return read_media(self._media[number])
+        return self._contents.featurizing and self._contents.featurizing.media(number)
+
+    def checksum(self, number: int) -> str | None:
+        return self._contents.featurizing and self._contents.featurizing.checksum(number)
+
+    def use_classes(self, classes: Sequence[str], positive_class: str | None, multi_label: bool) -> None:
+        """Express the labels in the classes of an existing session."""
+        if self._positive is not None and positive_class is None:
+            raise InputError("--positive does not apply: the session has no positive class")
+        if self._positive in classes and self._positive != positive_class:
+            raise InputError(f"The session's positive class is {positive_class}, not {self._positive}")
+        self._use(Classes(tuple(classes), positive_class, multi_label))
+
+    def use_features(self, features: int) -> None:
+        """Match the width of an existing session."""
+        if features < self.features or (features > self.features and not self._contents.sparse):
+            raise InputError(f"{self.name} has {self.features:,} features, but the session has {features:,}")
+        self.features = features
+
+    def summary(self) -> dict[str, str]:
+        """What was understood, as lines to show a person."""
+        sizes = [entry.size for entry in self.entries if entry.size is not None]
+        counts: Counter[str] = Counter()
+        for spelling, count in self._spellings.items():
+            meaning = self._meanings[spelling]
+            counts.update(dict.fromkeys([meaning] if isinstance(meaning, str) else meaning, count))
+        lines = {
+            "format": self._contents.format,
+            "bags": f"{len(self):,} ({self._spellings.total():,} labeled)",
+        }
+        if len(sizes) == len(self):
+            lines["instances"] = f"{sum(sizes):,} ({min(sizes):,} to {max(sizes):,} a bag)"
+        lines["features"] = f"{self.features:,}"
+        lines["classes"] = listing((f"{name} ({counts[name]:,})" for name in self.classes), 12)
+        lines["positive class"] = self.positive_class or "none: each class is modelled against the rest"
+        return lines | self._contents.notes
+
+    def estimate(self) -> tuple[int, int]:
+        """The number of instances and the bytes that a session needs for them, from a spread of bags."""
+        numbers = sorted(set(np.linspace(0, len(self) - 1, SAMPLED_BAGS).astype(int).tolist()))
+        sample = [loaded for loaded in self._contents.load(numbers) if isinstance(loaded, Loaded)]
+        if not sample:
+            raise InputError(f"None of the {len(numbers)} bags tried from {self.name} can be read")
+        sampled = sum(len(loaded.instances) for loaded in sample)
+        mean_size = sampled / len(sample)
+        instances = sum(mean_size if entry.size is None else entry.size for entry in self.entries)
+        per_instance = sum(len(orjson.dumps(loaded.instance_meta or [])) for loaded in sample) / sampled
+        per_instance += self.features * sample[0].instances.itemsize
+        media = len(self) * sum(len(loaded.media.data) for loaded in sample if loaded.media) / len(sample)
+        media += sum(path.stat().st_size for path in self._media.values())
+        return round(instances), round(instances * per_instance + media)
+
+    def _use(self, classes: Classes) -> None:
+        meanings = {}
+        for spelling in self._spellings:
+            if (meaning := classes.resolve(spelling, self._positive)) is None:
+                bag_id = next(entry.bag_id for entry in self.entries if entry.label == spelling)
+                advice = " If one label means the positive class, name it with --positive."
+                raise InputError(
+                    f"{self.name}: bag {bag_id!r} is labeled {spelling!r}, but the classes are "
+                    f"{listing(classes.names, 12)}.{advice if classes.positive else ''}"
+                )
+            meanings[spelling] = meaning
+        self._classes, self._meanings = classes, meanings
+
+    def _bag(self, number: int, loaded: Loaded) -> Bag:
+        entry, instances = self.entries[number], loaded.instances
+        if instances.shape[1] < self.features:
+            instances = np.pad(instances, ((0, 0), (0, self.features - instances.shape[1])))
+        checksum = self.checksum(number)
+        return Bag(
+            bag_id=entry.bag_id,
+            instances=instances,
+            label=self.label(number),
+            group=entry.group,
+            meta={**entry.meta, CHECKSUM: checksum} if checksum else entry.meta,
+            instance_meta=loaded.instance_meta,
+            media=self.media(number) if number in self._media else loaded.media,
+        )
+
+
+def _check(name: str, contents: Contents) -> None:
+    """Refuse now what the service would refuse halfway through an upload."""
+    if not contents.entries:
+        raise InputError(f"{name} holds no bags")
+    if not 0 < contents.features <= MAX_FEATURES:
+        raise InputError(f"{name} has {contents.features:,} features; a session takes 1 to {MAX_FEATURES:,}")
+    seen: set[str] = set()
+    for entry in contents.entries:
+        if not 0 < len(entry.bag_id) <= MAX_ID_CHARACTERS:
+            raise InputError(
+                f"{name}: bag id {entry.bag_id[:40]!r} must have 1 to {MAX_ID_CHARACTERS:,} characters"
+            )
+        if entry.bag_id in seen:
+            raise InputError(f"{name} has two bags with the id {entry.bag_id!r}")
+        if (entry.size or 0) > MAX_INSTANCES:
+            raise InputError(
+                f"{name}: bag {entry.bag_id!r} has {entry.size:,} instances; the limit is {MAX_INSTANCES:,}"
+            )
+        seen.add(entry.bag_id)
