@@ -1,0 +1,25 @@
+"""Multiple-instance learners and query strategies. Nothing here needs a server."""
+
+from .bags import Bags, Pool
+from .config import LearnerConfig
+from .learner import Learner
+from .model import Model
+from .models import MODELS
+from .predictor import KeyInstance, Prediction, load_model
+from .smile import Smile
+from .strategies import STRATEGIES, Selection
+
+__all__ = [
+    "MODELS",
+    "STRATEGIES",
+    "Bags",
+    "KeyInstance",
+    "Learner",
+    "LearnerConfig",
+    "Model",
+    "Pool",
+    "Prediction",
+    "Selection",
+    "Smile",
+    "load_model",
+]

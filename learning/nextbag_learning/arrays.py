@@ -1,0 +1,36 @@
+"""Names for the array types that the package passes around, and for its unit of work."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Bools: TypeAlias = NDArray[np.bool_]
+
+BLOCK_VALUES = 2**19
+"""Numbers in one block of work: few enough to stay in the processor's cache, and to pause often."""
+
+
+def offsets_of(sizes: Ints | list[int]) -> Ints:
+    offsets = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=offsets[1:])
+    return offsets
+
+
+def ranges(starts: Ints, sizes: Ints) -> Ints:
+    """`arange(start, start + size)` for each pair, joined."""
+    offsets = offsets_of(sizes)
+    joined: Ints = np.repeat(starts - offsets[:-1], sizes) + np.arange(offsets[-1])
+    return joined
+
+
+def smallest(values: Floats, n: int) -> Ints:
+    """The positions of the `n` smallest values, in order, with ties going to the earlier position."""
+    if n >= len(values):
+        return np.argsort(values, kind="stable")
+    # The nth smallest of a subset is a bound for the whole, and spares a partition of a million values.
+    stride = max(1, int((len(values) / n) ** 0.5))
+    kept = np.flatnonzero(values <= np.partition(values[::stride], n - 1)[n - 1])
+    return kept[np.argsort(values[kept], kind="stable")[:n]]

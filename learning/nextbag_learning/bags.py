@@ -1,0 +1,169 @@
+"""Bags of instances, and the append-only pool that a session's uploads add up to."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.sparse import csr_array
+
+from .arrays import BLOCK_VALUES, Floats, Ints, offsets_of, ranges
+
+
+class Bags:
+    """Bag `i` is `instances[offsets[i]:offsets[i + 1]]`. The instances may be a read-only memory map."""
+
+    def __init__(self, instances: Floats, offsets: Ints) -> None:
+        # A plain view of a memory map slices several times faster than the map itself.
+        self.instances: Floats = np.asarray(instances)
+        self.offsets: Ints = np.asarray(offsets, np.int64)
+
+    @classmethod
+    def from_arrays(cls, arrays: Iterable[ArrayLike]) -> Bags:
+        """Check and join one (instances, features) array per bag."""
+        checked = [_checked(number, array) for number, array in enumerate(arrays)]
+        if not checked:
+            raise ValueError("at least one bag is needed")
+        for number, array in enumerate(checked):
+            if array.shape[1] != checked[0].shape[1]:
+                raise ValueError(
+                    f"bag {number} has {array.shape[1]} features, but bag 0 has {checked[0].shape[1]}"
+                )
+        return cls.join(checked)
+
+    @classmethod
+    def join(cls, arrays: Sequence[Floats]) -> Bags:
+        return cls(np.concatenate(arrays), offsets_of([len(array) for array in arrays]))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, index: int) -> Floats:
+        index = range(len(self))[index]
+        return self.instances[self.offsets[index] : self.offsets[index + 1]]
+
+    def __iter__(self) -> Iterator[Floats]:
+        return (self[index] for index in range(len(self)))
+
+    @property
+    def width(self) -> int:
+        return int(self.instances.shape[1])
+
+    @cached_property
+    def sizes(self) -> Ints:
+        return self.offsets[1:] - self.offsets[:-1]
+
+    def between(self, start: int, stop: int) -> Bags:
+        """A view of consecutive bags."""
+        offsets = self.offsets[start : stop + 1]
+        return Bags(self.instances[offsets[0] : offsets[-1]], offsets - offsets[0])
+
+    def take(self, indices: Ints | Sequence[int]) -> Bags:
+        """A copy of the chosen bags, in the order given."""
+        chosen = np.asarray(indices, np.int64)
+        sizes = self.sizes[chosen]
+        return Bags(self.instances.take(ranges(self.offsets[chosen], sizes), axis=0), offsets_of(sizes))
+
+    def as_float32(self) -> Bags:
+        return Bags(self.instances.astype(np.float32, copy=False), self.offsets)
+
+    def blocks(self, values_per_instance: int = 0) -> Iterator[Bags]:
+        """Consecutive views of about one block of work each. No bag is divided."""
+        rows = max(1, BLOCK_VALUES // max(self.width, values_per_instance))
+        start = 0
+        while start < len(self):
+            stop = max(start + 1, int(self.offsets.searchsorted(self.offsets[start] + rows, "right")) - 1)
+            yield self.between(start, stop)
+            start = stop
+
+    def mean_of(self, values: Floats) -> Floats:
+        """Each bag's mean of `values`, which has a row per instance."""
+        return pooled_mean(values, np.arange(len(values)), self.offsets)
+
+    def min_of(self, values: Floats) -> Floats:
+        """Each bag's minimum of `values`, which has a row per instance."""
+        return self._extreme(np.minimum, values)
+
+    def max_of(self, values: Floats) -> Floats:
+        return self._extreme(np.maximum, values)
+
+    def _extreme(self, keep: np.ufunc, values: Floats) -> Floats:
+        longest = int(self.sizes.max())
+        extremes: Floats
+        if longest * len(self) > 4 * len(values):
+            extremes = keep.reduceat(values, self.offsets[:-1], axis=0)
+        else:
+            # Padded with each bag's last row, the reduction is vectorized and four times as fast.
+            padded = np.minimum(self.offsets[:-1] + np.arange(longest)[:, None], self.offsets[1:] - 1)
+            extremes = keep.reduce(values.take(padded, axis=0), axis=0)
+        return extremes
+
+
+def pooled_mean(values: Floats, rows: Ints, offsets: Ints) -> Floats:
+    """Row `i` is the mean of `values[rows[offsets[i]:offsets[i + 1]]]`, without a copy of them."""
+    sizes = offsets[1:] - offsets[:-1]
+    shares = np.repeat((1 / sizes).astype(values.dtype), sizes)
+    means: Floats = csr_array((shares, rows, offsets), shape=(len(sizes), len(values))) @ values
+    return means
+
+
+def _checked(number: int, bag: ArrayLike) -> Floats:
+    try:
+        array = np.asarray(bag)
+    except ValueError as error:
+        raise ValueError(f"bag {number} has instances of different lengths") from error
+    if array.ndim != 2 or array.size == 0:
+        raise ValueError(f"bag {number} must be a non-empty (instances, features) array, not {array.shape}")
+    if array.dtype.kind not in "biuf":
+        raise ValueError(f"bag {number} must hold numbers, not {array.dtype}")
+    if array.dtype != np.float16:
+        with np.errstate(over="ignore"):
+            array = array.astype(np.float32, copy=False)
+    if not np.isfinite(array).all():
+        raise ValueError(f"bag {number} holds NaN, infinity or a number too large for float32")
+    return array
+
+
+class Pool:
+    """Segments of bags, numbered in upload order. They are never copied or joined."""
+
+    def __init__(self, *segments: Bags) -> None:
+        self._segments: list[Bags] = []
+        self._starts = [0]
+        for segment in segments:
+            self.append(segment)
+
+    def append(self, bags: Bags) -> None:
+        if not len(bags):
+            return
+        if self._segments and bags.width != self.width:
+            raise ValueError(f"the bags have {bags.width} features, but the pool has {self.width}")
+        self._segments.append(bags)
+        self._starts.append(len(self) + len(bags))
+
+    def __len__(self) -> int:
+        return self._starts[-1]
+
+    def __getitem__(self, index: int) -> Floats:
+        segment = bisect_right(self._starts, index) - 1
+        return self._segments[segment][index - self._starts[segment]]
+
+    @property
+    def width(self) -> int:
+        return self._segments[0].width
+
+    def views(self, start: int, stop: int) -> Iterator[Bags]:
+        """The bags from `start` up to `stop`, as a view of each segment that holds some."""
+        for first, segment in zip(self._starts, self._segments, strict=False):
+            low, high = max(start - first, 0), min(stop - first, len(segment))
+            if low < high:
+                yield segment if high - low == len(segment) else segment.between(low, high)
+
+    def take(self, indices: Ints) -> Bags:
+        """A copy of the chosen bags, in the order given."""
+        if len(self._segments) == 1:
+            return self._segments[0].take(indices)
+        return Bags.join([self[index] for index in indices.tolist()])

@@ -1,0 +1,74 @@
+"""Feature scaling, and distances between instances and bags."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .arrays import Floats
+from .bags import Bags
+from .stored import Stored
+
+CONSTANT_RELATIVE = 2.0**-22
+CONSTANT_ABSOLUTE = 1e-12
+
+
+def reciprocal(spread: Floats, centre: Floats) -> Floats:
+    """`1 / spread`, but 0 for a feature that only rounding keeps from being constant."""
+    floor = CONSTANT_RELATIVE * np.abs(centre) + CONSTANT_ABSOLUTE * min(1.0, float(spread.max()))
+    inverse: Floats = np.divide(1, spread, out=np.zeros_like(spread), where=spread > floor)
+    return inverse
+
+
+@dataclass(frozen=True, eq=False)
+class Transform(Stored):
+    """Subtracts `centre`, then multiplies by `scale`: a factor for each feature, or a matrix."""
+
+    centre: Floats
+    scale: Floats
+
+    @classmethod
+    def of(cls, centre: Floats, scale: Floats) -> Transform:
+        return cls(centre.astype(np.float32), scale.astype(np.float32))
+
+    @classmethod
+    def standardizing(cls, rows: Floats) -> Transform:
+        centre = rows.mean(axis=0, dtype=np.float64)
+        return cls.of(centre, reciprocal(rows.std(axis=0, dtype=np.float64), centre))
+
+    def __call__(self, instances: Floats) -> Floats:
+        points: Floats = instances - self.centre
+        if self.scale.ndim == 2:
+            return points @ self.scale
+        points *= self.scale
+        return points
+
+    def bags(self, bags: Bags) -> Bags:
+        return Bags(self(bags.instances), bags.offsets)
+
+
+def squared_norms(points: Floats) -> Floats:
+    norms: Floats = np.einsum("ij,ij->i", points, points)
+    return norms
+
+
+def squared_distances(rows: Floats, columns: Floats) -> Floats:
+    distances: Floats = rows @ (-2 * columns.T)
+    distances += squared_norms(rows)[:, None]
+    distances += squared_norms(columns)
+    return np.maximum(distances, 0, out=distances)
+
+
+def rbf(rows: Floats, columns: Floats, gamma: float) -> Floats:
+    kernel = squared_distances(rows, columns)
+    kernel *= -gamma
+    return np.exp(kernel, out=kernel)
+
+
+def nearest_distances(bags: Bags, points: Floats) -> Floats:
+    """(bags, points): the squared distance from each point to each bag's nearest instance."""
+    partial = bags.instances @ (-2 * points.T)
+    partial += squared_norms(bags.instances)[:, None]
+    distances: Floats = np.maximum(bags.min_of(partial) + squared_norms(points), 0)
+    return distances

@@ -1,0 +1,92 @@
+"""What a model must provide. Classes, queries, calibration and saving are built on this once."""
+
+from __future__ import annotations
+
+import math
+import zlib
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, TypeVar
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from ..bags import Bags
+from ..smile import Shuffled, Smile
+from ..snapshot import Snapshot
+from ..stored import Stored
+from ..svm import Svm
+
+
+@dataclass(frozen=True, eq=False)
+class Scorer(Stored, ABC):
+    """One class against the rest, complete in itself: it needs no pool, and is what a model file holds."""
+
+    @abstractmethod
+    def score(self, bags: Bags) -> Floats:
+        """Score a block of whole float32 bags. The boundary is at 0."""
+
+    @abstractmethod
+    def score_instances(self, instances: Floats) -> Floats:
+        """How much each of one bag's instances speaks for the class."""
+
+
+@dataclass(frozen=True)
+class Training:
+    """The labeled bags of one class against the rest, in upload order. Both sides have at least one."""
+
+    indices: Ints
+    positive: Bools
+    smile: Smile
+    seed: int
+
+    def rng(self) -> np.random.Generator:
+        """Randomness that follows from the seed and these labels alone."""
+        labels = (2 * self.indices + self.positive).astype(np.uint32)
+        return np.random.default_rng([self.seed, zlib.crc32(labels.tobytes())])
+
+    def shuffle(self, labeled: Bags, *, same_size: bool = False) -> Shuffled:
+        return self.smile.shuffle(labeled.sizes, self.positive, self.rng(), same_size=same_size)
+
+
+S = TypeVar("S", bound=Scorer)
+
+
+@dataclass(frozen=True)
+class Fit(Generic[S]):
+    scorer: S
+    svm: Svm
+    """Its first rows are the labeled bags, in their order; shuffled bags follow."""
+
+
+class Method(ABC, Generic[S]):
+    """A model's recipe, applied to one snapshot. All that outlives a fit goes in the snapshot's cache."""
+
+    Options: ClassVar[type[Any]]
+
+    def __init__(self, options: Any, snapshot: Snapshot) -> None:
+        self.options = options
+        self.snapshot = snapshot
+
+    @abstractmethod
+    def fit(self, training: Training) -> Fit[S]:
+        """Train, leaving work on the whole pool to `score_pool` where possible."""
+
+    @abstractmethod
+    def score_pool(self, scorer: S) -> Floats:
+        """What `scorer.score` gives for every bag of the snapshot, but from the caches."""
+
+    def score_some(self, scorer: S, indices: Ints) -> Floats:
+        """Score a few pool bags. This reads their covers; a model that uses whole bags overrides it."""
+        return np.concatenate([scorer.score(block) for block in self.snapshot.take(indices).blocks(256)])
+
+    @abstractmethod
+    def embed(self, scorer: S, indices: Ints) -> Floats:
+        """A vector for each of some pool bags, close together for bags that would teach the same."""
+
+
+def require_positive(options: object, *names: str) -> None:
+    for name in names:
+        value = getattr(options, name)
+        if value is not None and not 0 < value < math.inf:
+            raise ValueError(f"{name} must be a finite number above 0, not {value}")

@@ -1,0 +1,145 @@
+"""MILIC: instances that positive bags share and negative bags lack become a bag's features.
+
+Wu, Zhang, Wan and Yue, "A New Multiple Instance Learning Algorithm based on Instance-Consistency", 2017.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from sklearn.svm import _liblinear
+
+from ..arrays import BLOCK_VALUES, Bools, Floats, Ints, smallest
+from ..bags import Bags
+from ..geometry import Transform, nearest_distances, rbf, reciprocal, squared_distances
+from ..reduction import covered
+from ..snapshot import Snapshot
+from ..space import Space
+from ..svm import solve_svm
+from .base import Fit, Method, Scorer, Training, require_positive
+
+MAX_CANDIDATES = 512
+"""Instances that go into the L1 pruning: the most consistent, when the positive bags offer more."""
+
+
+def unit_range(snapshot: Snapshot) -> Transform:
+    """Min-max scaling, then one factor that makes a squared distance `2 * distance / total variance`."""
+    sample = snapshot.sample_instances()
+    centre = sample.mean(axis=0, dtype=np.float64)
+    scale = reciprocal(sample.max(axis=0).astype(np.float64) - sample.min(axis=0), centre)
+    variance = sample.var(axis=0, dtype=np.float64) @ scale**2
+    return Transform.of(centre, scale * np.sqrt(2 / (variance or 1)))
+
+
+def consistent_instances(space: Space, training: Training, per_bag: int) -> tuple[Ints, Floats]:
+    """Algorithm 1: the (bag, row) of each chosen instance, and its distance to each labeled bag."""
+    sources, positive = training.indices[training.positive], training.positive
+    # The logarithm of IC, with each class's mean in place of its sum so that neither swamps the other.
+    contrast = np.where(positive, -1 / positive.sum(), 1 / (~positive).sum())
+    chosen, columns, consistencies = [], [], []
+    for bag, distances in zip(sources.tolist(), space.between(sources, training.indices), strict=True):
+        consistency = contrast @ distances
+        rows = np.argsort(-consistency, kind="stable")[:per_bag]
+        chosen += [(bag, row) for row in rows.tolist()]
+        columns.append(distances[:, rows])
+        consistencies.append(consistency[rows])
+    best = np.sort(smallest(-np.concatenate(consistencies), MAX_CANDIDATES))
+    return np.array(chosen)[best], np.hstack(columns)[:, best]
+
+
+def prune(similarities: Floats, positive: Bools, cost: float) -> Ints:
+    """The columns that L1 logistic regression keeps, or all of them if it keeps none."""
+    _liblinear.set_verbosity_wrap(0)
+    # LogisticRegression(solver="liblinear") without its checks. 6 is the L1 solver; 0.01 is its tolerance.
+    weights, _ = _liblinear.train_wrap(
+        np.ascontiguousarray(similarities, np.float64),
+        positive.astype(np.float64),
+        False, 6, 0.01, 1.0, cost, np.ones(2), 100, 0, 0.1, np.ones(len(positive)),
+    )  # fmt: skip
+    kept = np.flatnonzero(weights[0, :-1])
+    return kept if len(kept) else np.arange(similarities.shape[1])
+
+
+@dataclass(frozen=True, eq=False)
+class MilicScorer(Scorer):
+    transform: Transform
+    seed: int
+    sources: Ints
+    """The (bag, row) in the pool of each prototype."""
+    prototypes: Floats
+    support: Floats
+    weights: Floats
+    bias: float
+    gamma: float
+
+    def decide(self, distances: Floats) -> Floats:
+        """The SVM's score of bags at these squared distances from the prototypes."""
+        scores: Floats = rbf(np.exp(-distances), self.support, self.gamma) @ self.weights + self.bias
+        return scores
+
+    def score(self, bags: Bags) -> Floats:
+        return self.decide(nearest_distances(self.transform.bags(covered(bags, self.seed)), self.prototypes))
+
+    def score_instances(self, instances: Floats) -> Floats:
+        """The score of a bag that holds the instance alone."""
+        return self.decide(squared_distances(self.transform(instances), self.prototypes))
+
+
+class Milic(Method[MilicScorer]):
+    @dataclass(frozen=True)
+    class Options:
+        K: int = 5
+        """Instances taken from each positive bag."""
+        C: float = 1.0
+        gamma: float = 0.0625
+        l1_C: float = 32.0
+
+        def __post_init__(self) -> None:
+            require_positive(self, "K", "C", "gamma", "l1_C")
+
+    @cached_property
+    def space(self) -> Space:
+        return Space(self.snapshot, "unit range", unit_range)
+
+    def fit(self, training: Training) -> Fit[MilicScorer]:
+        options, positive = self.options, training.positive
+        sources, distances = consistent_instances(self.space, training, options.K)
+        kept = prune(np.exp(-distances), positive, options.l1_C)
+        sources, distances = sources[kept], distances[:, kept]
+        prototypes = self.space.transform(np.array([self.snapshot.bag(bag)[row] for bag, row in sources]))
+        if training.smile.bags:
+            labeled = self.space.take(training.indices)
+            shuffled = training.shuffle(labeled, same_size=True)
+            distances = np.vstack(
+                [distances, shuffled.min_of(squared_distances(labeled.instances, prototypes))]
+            )
+            positive = np.concatenate([positive, shuffled.positive])
+        features = np.exp(-distances.astype(np.float64))
+        svm = solve_svm(rbf(features, features, options.gamma), positive, options.C)
+        used = svm.weights != 0
+        scorer = MilicScorer(
+            self.space.transform,
+            self.snapshot.seed,
+            sources,
+            prototypes,
+            features[used].astype(np.float32),
+            svm.weights[used].astype(np.float32),
+            svm.bias,
+            options.gamma,
+        )
+        return Fit(scorer, svm)
+
+    def score_pool(self, scorer: MilicScorer) -> Floats:
+        columns = self.space.to_pool(scorer.sources.tolist())
+        step = BLOCK_VALUES // max(len(scorer.support), len(columns))
+        scores = []
+        for start in range(0, self.snapshot.size, step):
+            self.snapshot.pause()
+            scores.append(scorer.decide(np.array([column[start : start + step] for column in columns]).T))
+        return np.concatenate(scores)
+
+    def embed(self, scorer: MilicScorer, indices: Ints) -> Floats:
+        columns = self.space.to_pool(scorer.sources.tolist())
+        return np.exp(-np.column_stack([column[indices] for column in columns]))

@@ -1,0 +1,245 @@
+"""The normalized set kernel: Gärtner, Flach, Kowalczyk and Smola, "Multi-Instance Kernels", ICML 2002.
+
+The kernel of two bags is the mean of an instance kernel over all their pairs of instances.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..arrays import BLOCK_VALUES, Floats, Ints
+from ..bags import Bags, pooled_mean
+from ..geometry import Transform, rbf
+from ..moments import bag_means, standardization
+from ..reduction import thin
+from ..space import Space
+from ..svm import solve_svm
+from .base import Fit, Method, Scorer, Training, require_positive
+
+EXACT_RBF_INSTANCES = 100_000
+EXACT_RBF_VALUES = 2**24
+LANDMARKS = 256
+"""Instances that span the RBF kernel's features in a pool beyond the two bounds above."""
+
+
+@dataclass(frozen=True, eq=False)
+class LinearScorer(Scorer):
+    transform: Transform
+    weights: Floats
+    bias: float
+
+    def score(self, bags: Bags) -> Floats:
+        return bags.mean_of(self.score_instances(bags.instances))
+
+    def score_instances(self, instances: Floats) -> Floats:
+        scores: Floats = self.transform(instances) @ self.weights + self.bias
+        return scores
+
+
+@dataclass(frozen=True, eq=False)
+class RbfScorer(LinearScorer):
+    """A weighted sum of kernels about `centres`: landmarks, or the instances of the pool's `bags`."""
+
+    gamma: float
+    centres: Floats
+    bags: Ints
+
+    def score_instances(self, instances: Floats) -> Floats:
+        points = self.transform(instances)
+        parts = np.array_split(points, 1 + len(points) * len(self.centres) // BLOCK_VALUES)
+        return (
+            np.concatenate([rbf(part, self.centres, self.gamma) @ self.weights for part in parts]) + self.bias
+        )
+
+
+class Nsk(Method[Any]):
+    @dataclass(frozen=True)
+    class Options:
+        kernel: str = "linear"
+        C: float = 1.0
+        gamma: float | None = None
+        """Of the RBF kernel; by default 1 / the number of features that vary."""
+
+        def __post_init__(self) -> None:
+            if self.kernel not in ("linear", "rbf"):
+                raise ValueError(f'kernel must be "linear" or "rbf", not {self.kernel!r}')
+            require_positive(self, "C", "gamma")
+
+    @cached_property
+    def _kernel(self) -> Method[Any]:
+        if self.options.kernel == "linear":
+            return _Linear(self.options, self.snapshot)
+        instances = self.snapshot.sizes.sum()
+        small = instances <= min(EXACT_RBF_INSTANCES, EXACT_RBF_VALUES / self.snapshot.pool.width)
+        exact = small and not self.snapshot.has_large
+        return (_ExactRbf if exact else _LandmarkRbf)(self.options, self.snapshot)
+
+    def fit(self, training: Training) -> Fit[Any]:
+        return self._kernel.fit(training)
+
+    def score_pool(self, scorer: Any) -> Floats:
+        return self._kernel.score_pool(scorer)
+
+    def score_some(self, scorer: Any, indices: Ints) -> Floats:
+        return self.score_pool(scorer)[indices]
+
+    def embed(self, scorer: Any, indices: Ints) -> Floats:
+        return self._kernel.embed(scorer, indices)
+
+
+class _Linear(Method[LinearScorer]):
+    """The kernel is the dot product of the bags' means, so the pool is scored by one product."""
+
+    @cached_property
+    def transform(self) -> Transform:
+        return standardization(self.snapshot)
+
+    def fit(self, training: Training) -> Fit[LinearScorer]:
+        transform = self.transform
+        means, positive = self._standard_means(transform, training.indices), training.positive
+        if training.smile.bags:
+            labeled = self.snapshot.take(training.indices, thin)
+            shuffled = training.shuffle(labeled)
+            means = np.vstack([means, shuffled.mean_of(transform(labeled.instances))])
+            positive = np.concatenate([positive, shuffled.positive])
+        svm = solve_svm(means @ means.T, positive, self.options.C)
+        return Fit(LinearScorer(transform, svm.weights @ means, svm.bias), svm)
+
+    def score_pool(self, scorer: LinearScorer) -> Floats:
+        origin, means = bag_means(self.snapshot)
+        scores: Floats = means @ (scorer.weights * scorer.transform.scale).astype(np.float32)
+        scores += float(scorer.score_instances(origin[None])[0])
+        return scores
+
+    def embed(self, scorer: LinearScorer, indices: Ints) -> Floats:
+        return self._standard_means(scorer.transform, indices)
+
+    def _standard_means(self, transform: Transform, indices: Ints) -> Floats:
+        origin, means = bag_means(self.snapshot)
+        return transform(means[indices] + origin.astype(np.float64))
+
+
+class _Rbf(Method[RbfScorer]):
+    @cached_property
+    def space(self) -> Space:
+        return Space(self.snapshot, "standard", lambda pool: Transform.standardizing(pool.sample_instances()))
+
+    @cached_property
+    def gamma(self) -> float:
+        return float(self.options.gamma or 1 / max(1, int(np.count_nonzero(self.space.transform.scale))))
+
+
+class _ExactRbf(_Rbf):
+    """Caches each labeled instance's mean kernel with every pool bag. Shuffled bags only reweight them."""
+
+    def fit(self, training: Training) -> Fit[RbfScorer]:
+        labeled = self.space.take(training.indices)
+        shuffled = training.shuffle(labeled)
+        count = len(labeled.instances)
+        to_labeled = np.hstack([table[training.indices] for table in self._tables(training.indices)]).T
+        rows = np.concatenate([np.arange(count), shuffled.rows])
+        offsets = np.concatenate([labeled.offsets[:-1], count + shuffled.offsets])
+        left = pooled_mean(to_labeled.astype(np.float64, order="C"), rows, offsets)
+        among = self._among_shuffled(labeled.instances, shuffled.rows, shuffled.offsets)
+        gram = np.hstack([left, np.vstack([left[len(labeled) :].T, among])])
+        svm = solve_svm(
+            (gram + gram.T) / 2, np.concatenate([training.positive, shuffled.positive]), self.options.C
+        )
+        weights = np.repeat(svm.weights[: len(labeled)] / labeled.sizes, labeled.sizes)
+        weights += shuffled.spread(svm.weights[len(labeled) :], count)
+        scorer = RbfScorer(
+            self.space.transform, weights, svm.bias, self.gamma, labeled.instances, training.indices
+        )
+        return Fit(scorer, svm)
+
+    def _among_shuffled(self, instances: Floats, rows: Ints, offsets: Ints) -> Floats:
+        if not len(rows):
+            return np.empty((0, 0))
+        used, rows = np.unique(rows, return_inverse=True)
+        points = instances[used]
+        to_points = []
+        for part in np.array_split(points, 1 + len(points) ** 2 // BLOCK_VALUES):
+            self.snapshot.pause()
+            to_points.append(pooled_mean(rbf(points, part, self.gamma), rows, offsets).T)
+        return pooled_mean(np.vstack(to_points, dtype=np.float64), rows, offsets)
+
+    def _tables(self, bags: Ints) -> list[Floats]:
+        def prepare(positions: list[int]) -> Callable[[Bags], list[Floats]]:
+            centres = self.space.take(bags[positions])
+
+            def compute(block: Bags) -> list[Floats]:
+                kernel = rbf(self.space.transform(block.instances), centres.instances, self.gamma)
+                return np.split(block.mean_of(kernel), centres.offsets[1:-1], axis=1)
+
+            return compute
+
+        keys = [(self.space.key, "rbf", bag) for bag in bags.tolist()]
+        return self.snapshot.tables(keys, prepare, work=int(self.snapshot.sizes[bags].mean()) // 4)
+
+    def score_pool(self, scorer: RbfScorer) -> Floats:
+        scores = np.full(self.snapshot.size, scorer.bias)
+        weights = np.split(
+            scorer.weights.astype(np.float32), np.cumsum(self.snapshot.sizes[scorer.bags])[:-1]
+        )
+        for table, bag_weights in zip(self._tables(scorer.bags), weights, strict=True):
+            scores += table @ bag_weights
+        return scores
+
+    def embed(self, scorer: RbfScorer, indices: Ints) -> Floats:
+        return np.column_stack([table[indices].mean(axis=1) for table in self._tables(scorer.bags)])
+
+
+class _LandmarkRbf(_Rbf):
+    """Nyström's approximation: each bag becomes a mean of features, and the model is linear in them."""
+
+    @cached_property
+    def _landmarks(self) -> tuple[Floats, Floats]:
+        """The landmarks, and the matrix that turns kernels with them into orthonormal features."""
+
+        def choose() -> tuple[Floats, Floats]:
+            sample = self.space.transform(self.snapshot.sample_instances())
+            landmarks = np.random.default_rng(self.snapshot.seed).permutation(sample)[:LANDMARKS].copy()
+            precise = landmarks.astype(np.float64)
+            values, vectors = np.linalg.eigh(rbf(precise, precise, self.gamma))
+            kept = values > 1e-5 * values[-1]
+            return landmarks, vectors[:, kept] / np.sqrt(values[kept])
+
+        return self.snapshot.cache.memo((self.space.key, "landmarks"), choose)
+
+    def _to_landmarks(self, instances: Floats) -> Floats:
+        return rbf(self.space.transform(instances), self._landmarks[0], self.gamma)
+
+    def _table(self) -> Floats:
+        return self.snapshot.table(
+            (self.space.key, "to landmarks"),
+            lambda block: block.mean_of(self._to_landmarks(block.instances)),
+            whole=True,
+            work=LANDMARKS,
+        )
+
+    def fit(self, training: Training) -> Fit[RbfScorer]:
+        landmarks, basis = self._landmarks
+        means, positive = self._table()[training.indices], training.positive
+        if training.smile.bags:
+            labeled = self.snapshot.take(training.indices, thin)
+            shuffled = training.shuffle(labeled)
+            used, rows = np.unique(shuffled.rows, return_inverse=True)
+            drawn = pooled_mean(self._to_landmarks(labeled.instances[used]), rows, shuffled.offsets)
+            means, positive = np.vstack([means, drawn]), np.concatenate([positive, shuffled.positive])
+        features = means @ basis
+        svm = solve_svm(features @ features.T, positive, self.options.C)
+        weights = basis @ (svm.weights @ features)
+        no_bags = np.empty(0, np.int64)
+        return Fit(RbfScorer(self.space.transform, weights, svm.bias, self.gamma, landmarks, no_bags), svm)
+
+    def score_pool(self, scorer: RbfScorer) -> Floats:
+        scores: Floats = self._table() @ scorer.weights.astype(np.float32) + scorer.bias
+        return scores
+
+    def embed(self, scorer: RbfScorer, indices: Ints) -> Floats:
+        return self._table()[indices]

@@ -1,0 +1,165 @@
+"""The part of a model that needs no pool: it scores new bags, and is saved to a file."""
+
+from __future__ import annotations
+
+import json
+import zipfile
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from os import PathLike
+from typing import IO
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import expit
+
+from .arrays import Bools, Floats
+from .bags import Bags
+from .models.base import Scorer
+from .stored import flatten, restore
+
+FORMAT = "nextbag-model"
+FORMAT_VERSION = 1
+KEY_INSTANCES = 5
+
+
+@dataclass(frozen=True)
+class KeyInstance:
+    index: int
+    score: float
+
+
+@dataclass(frozen=True)
+class Prediction:
+    score: float | None
+    """Of the positive class or, with no positive class, of the top class."""
+    scores: dict[str, float] | None
+    prediction: str | list[str] | None
+    probability: float | None
+    key_instances: list[KeyInstance]
+
+
+@dataclass(frozen=True)
+class Predictor:
+    classes: list[str]
+    positive_class: str | None
+    multi_label: bool
+    width: int
+    scorers: Mapping[int, Scorer]
+    """By class index: boundaries if `trained`, and otherwise similarities to a class's examples."""
+    trained: bool
+    universal: list[int]
+    """Classes that every labeled bag has, and so have no boundary."""
+
+    def by_class(self, scores: Mapping[int, Floats], count: int) -> Floats:
+        """(bags, classes) from each scorer's scores."""
+        table = np.zeros((count, len(self.classes)))
+        if self.positive_class is not None:
+            for index, column in scores.items():
+                table[:, index], table[:, 1 - index] = column, -column
+            return table
+        if self.trained:
+            # A class with no example is put at the margin, or lower if that would make it the top class.
+            top = 0 if self.multi_label else np.minimum(np.max(list(scores.values()), axis=0), 0)[:, None]
+            table += top - 1
+            table[:, self.universal] = 1
+        for index, column in scores.items():
+            table[:, index] = column
+        return table
+
+    def class_scores(self, bags: Bags | Iterable[ArrayLike]) -> Floats:
+        """(bags, classes): higher means more of that class."""
+        bags = self._checked(bags)
+        scores: dict[int, list[Floats]] = {index: [np.empty(0)] for index in self.scorers}
+        for block in bags.blocks(256):
+            block = block.as_float32()
+            for index, scorer in self.scorers.items():
+                scores[index].append(scorer.score(block))
+        return self.by_class({index: np.concatenate(parts) for index, parts in scores.items()}, len(bags))
+
+    def predicted(self, table: Floats) -> Bools:
+        if not self.trained:
+            return np.zeros(table.shape, bool)
+        if self.multi_label:
+            return table > 0
+        if self.positive_class is not None:
+            is_positive = np.array(self.classes) == self.positive_class
+            predicted: Bools = (table[:, is_positive] > 0) == is_positive
+            return predicted
+        predicted = table.argmax(axis=1)[:, None] == np.arange(len(self.classes))
+        return predicted
+
+    def _checked(self, bags: Bags | Iterable[ArrayLike]) -> Bags:
+        bags = bags if isinstance(bags, Bags) else Bags.from_arrays(bags)
+        if self.scorers and bags.width != self.width:
+            raise ValueError(f"the bags have {bags.width} features, but the model takes {self.width}")
+        return bags
+
+
+@dataclass(frozen=True)
+class CalibratedPredictor(Predictor):
+    sigmoid: Floats | None
+    """(classes, 2): the slope and intercept that turn each class's score into log odds."""
+
+    def probabilities(self, table: Floats) -> Floats | None:
+        if self.sigmoid is None:
+            return None
+        logits = table * self.sigmoid[:, 0] + self.sigmoid[:, 1]
+        probabilities: Floats = expit(logits)
+        if self.multi_label or self.positive_class is not None:
+            return probabilities
+        probabilities += 1e-12
+        probabilities /= probabilities.sum(axis=1, keepdims=True)
+        return probabilities
+
+    def predict(self, bags: Bags | Iterable[ArrayLike]) -> list[Prediction]:
+        bags = self._checked(bags)
+        return self.describe(self.class_scores(bags), bags)
+
+    def describe(self, table: Floats, bags: Iterable[Floats]) -> list[Prediction]:
+        """Predictions for bags with these class scores."""
+        if not self.scorers:
+            return [Prediction(None, None, None, None, []) for _ in table]
+        probabilities, predicted = self.probabilities(table), self.predicted(table)
+        predictions = []
+        for row, (scores, bag) in enumerate(zip(table.tolist(), bags, strict=True)):
+            shown = max(self.scorers, key=scores.__getitem__)
+            names = [name for name, chosen in zip(self.classes, predicted[row], strict=True) if chosen]
+            instance_scores = self.scorers[shown].score_instances(bag.astype(np.float32, copy=False))
+            best = np.argsort(-instance_scores, kind="stable")[:KEY_INSTANCES]
+            predictions.append(
+                Prediction(
+                    scores[shown],
+                    dict(zip(self.classes, scores, strict=True)) if self.positive_class is None else None,
+                    None if not self.trained else names if self.multi_label else names[0],
+                    None if probabilities is None else float(probabilities[row, shown]),
+                    list(map(KeyInstance, best.tolist(), instance_scores[best].tolist())),
+                )
+            )
+        return predictions
+
+    def save(self, file: IO[bytes]) -> None:
+        header = vars(self) | {
+            "format": FORMAT,
+            "version": FORMAT_VERSION,
+            "scorers": list(self.scorers),
+            "sigmoid": None if self.sigmoid is None else self.sigmoid.tolist(),
+        }
+        arrays = flatten("header", json.dumps(header))
+        for index, scorer in self.scorers.items():
+            arrays |= flatten(str(index), scorer)
+        np.savez(file, **arrays)
+
+
+def load_model(file: str | PathLike[str] | IO[bytes]) -> CalibratedPredictor:
+    """Read a model that `Model.save` wrote. No code in the file can run."""
+    try:
+        with np.load(file, allow_pickle=False) as arrays:
+            header = json.loads(arrays["header"].item())
+            if (found := (header.pop("format"), header.pop("version"))) == (FORMAT, FORMAT_VERSION):
+                header["scorers"] = {index: restore(str(index), arrays) for index in header["scorers"]}
+                header["sigmoid"] = header["sigmoid"] and np.array(header["sigmoid"])
+                return CalibratedPredictor(**header)
+    except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
+        raise ValueError("this is not a Nextbag model file, or it is damaged") from error
+    raise ValueError(f"the model file has format version {found[1]}; this Nextbag reads {FORMAT_VERSION}")

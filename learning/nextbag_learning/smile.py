@@ -1,0 +1,87 @@
+"""Shuffled bags: Doran and Ray, "SMILe: Shuffled Multiple-Instance Learning", AAAI 2013."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from .arrays import Bools, Floats, Ints, offsets_of
+from .bags import pooled_mean
+
+MAX_BAGS = 2000
+
+
+@dataclass(frozen=True)
+class Smile:
+    bags: int = 20
+    """Shuffled bags of each class; 0 turns shuffling off."""
+    noise: float = 0.1
+    """The highest share of shuffled positives that may hold no positive instance."""
+    label_noise: float = 0.0
+    """The share of positive labels that may be wrong."""
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.bags <= MAX_BAGS:
+            raise ValueError(f"smile.bags must be from 0 to {MAX_BAGS}, not {self.bags}")
+        if not 0 < self.noise < 1:
+            raise ValueError(f"smile.noise must be above 0 and below 1, not {self.noise}")
+        if not 0 <= self.label_noise < 1:
+            raise ValueError(f"smile.label_noise must be at least 0 and below 1, not {self.label_noise}")
+
+    def positive_size(self, instances: int, bags: int) -> int:
+        """Propositions 1 and 2: the size of a shuffled bag, given the positive bags' totals."""
+        witnesses = (1 - self.label_noise) * bags
+        if witnesses >= instances:
+            return 1
+        return min(instances, math.ceil(math.log(self.noise) / math.log1p(-witnesses / instances)))
+
+    def shuffle(
+        self, sizes: Ints, positive: Bools, rng: np.random.Generator, *, same_size: bool = False
+    ) -> Shuffled:
+        """Draw from labeled bags of these sizes: the positive shuffled bags, then the negative ones.
+
+        Negatives have the mean size of a negative bag, as in the paper, or with `same_size` that of
+        the shuffled positives, so that size alone does not give the label away.
+        """
+        from_positive = np.repeat(positive, sizes)
+        positives, negatives = np.flatnonzero(from_positive), np.flatnonzero(~from_positive)
+        size = self.positive_size(len(positives), int(positive.sum()))
+        negative_size = min(size, len(negatives)) if same_size else round(float(sizes[~positive].mean()))
+        draws = [
+            rng.choice(source, count, replace=False, shuffle=False)
+            for source, count in ((positives, size), (negatives, negative_size))
+            for _ in range(self.bags)
+        ]
+        rows = np.concatenate([np.empty(0, np.int64), *draws])
+        return Shuffled(rows, offsets_of([len(draw) for draw in draws]), np.repeat([True, False], self.bags))
+
+
+@dataclass(frozen=True)
+class Shuffled:
+    """Shuffled bag `i` holds `rows[offsets[i]:offsets[i + 1]]` of the labeled bags' joined instances."""
+
+    rows: Ints
+    offsets: Ints
+    positive: Bools
+
+    def __len__(self) -> int:
+        return len(self.positive)
+
+    def mean_of(self, values: Floats) -> Floats:
+        """Each shuffled bag's mean of `values`, which has a row per labeled instance."""
+        return pooled_mean(values, self.rows, self.offsets)
+
+    def min_of(self, values: Floats) -> Floats:
+        """Each shuffled bag's minimum of `values`, which has a row per labeled instance."""
+        minima = np.empty((len(self), values.shape[1]), values.dtype)
+        for number, (start, stop) in enumerate(pairwise(self.offsets.tolist())):
+            values.take(self.rows[start:stop], axis=0).min(axis=0, out=minima[number])
+        return minima
+
+    def spread(self, weights: Floats, instances: int) -> Floats:
+        """Each labeled instance's total share of a weight on each shuffled bag."""
+        sizes = np.diff(self.offsets)
+        return np.bincount(self.rows, np.repeat(weights / sizes, sizes), instances).astype(np.float64)

@@ -1,0 +1,130 @@
+"""The pool as one fit sees it, and the cached results that no label changes."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+
+from .arrays import Floats, Ints, offsets_of
+from .bags import Bags, Pool
+from .cache import Cache
+from .reduction import EXACT_SIZE, cover, has_large
+
+Reducer: TypeAlias = Callable[[Floats, int], Floats]
+
+WHOLE_BASIS_BAGS = 4096
+SAMPLE_INSTANCES = 2**16
+SAMPLE_VALUES = 2**22
+
+
+class Snapshot:
+    """The first `size` bags of a pool. It stays valid when the pool grows or the cache is emptied."""
+
+    def __init__(self, pool: Pool, cache: Cache, pause: Callable[[], None], seed: int) -> None:
+        self.pool, self.cache, self.pause, self.seed = pool, cache, pause, seed
+        self.size = len(pool)
+        # Transforms are fitted on the first `basis` bags. In a large pool that number moves in steps of
+        # up to a quarter, so most uploads leave the transforms, and all that is cached under them, alone.
+        ignored_bits = self.size.bit_length() - 3 if self.size > WHOLE_BASIS_BAGS else 0
+        self.basis = self.size >> ignored_bits << ignored_bits
+
+    @property
+    def sizes(self) -> Ints:
+        """The number of instances in each bag."""
+        return self.cache.memo(
+            ("sizes", self.size),
+            lambda: np.concatenate([view.sizes for view in self.pool.views(0, self.size)], dtype=np.int32),
+        )
+
+    @cached_property
+    def has_large(self) -> bool:
+        return self.cache.memo(("has large", self.size), lambda: bool(self.sizes.max() > EXACT_SIZE))
+
+    def sample_instances(self) -> Floats:
+        """A seeded sample of the basis's instances in float32, or all of them if they are few."""
+        offsets = offsets_of(self.sizes[: self.basis])
+        count = min(offsets[-1], SAMPLE_INSTANCES, max(2, SAMPLE_VALUES // self.pool.width))
+        rows = np.sort(np.random.default_rng(self.seed).choice(offsets[-1], count, replace=False))
+        parts, first = [], 0
+        for view in self.pool.views(0, self.basis):
+            low, high = rows.searchsorted([first, first + len(view.instances)])
+            parts.append(view.instances[rows[low:high] - first])
+            first += len(view.instances)
+            self.pause()
+        return np.concatenate(parts, dtype=np.float32)
+
+    def sample_bags(self, count: int) -> Ints:
+        """The sorted indices of a seeded sample of the basis's bags, or all of them if they are few."""
+        rng = np.random.default_rng(self.seed)
+        return np.sort(rng.choice(self.basis, min(count, self.basis), replace=False))
+
+    def bag(self, index: int, reduce: Reducer = cover) -> Floats:
+        """A bag's instances as stored, or their cached stand-ins if the bag is large."""
+        bag = self.pool[index]
+        if len(bag) <= EXACT_SIZE:
+            return bag
+        self.pause()
+        return self.cache.memo((reduce, index), lambda: reduce(bag, self.seed))
+
+    def take(self, indices: Ints, reduce: Reducer = cover) -> Bags:
+        """The chosen bags in float32, with large ones reduced."""
+        if not self.has_large:
+            return self.pool.take(indices).as_float32()
+        return Bags.join([self.bag(index, reduce) for index in indices.tolist()]).as_float32()
+
+    def blocks(self, start: int = 0, *, whole: bool = False, work: int = 0) -> Iterator[Bags]:
+        """The bags from `start` on, in float32 blocks, with a pause before each.
+
+        Large bags come as their covers unless `whole`. `work` is how many numbers the caller computes
+        for each instance; more work makes the blocks smaller.
+        """
+        for view in self.pool.views(start, self.size):
+            for block in view.blocks(work):
+                self.pause()
+                if not whole and self.has_large and has_large(block):
+                    block = Bags.join([self.bag(start + number) for number in range(len(block))])
+                start += len(block)
+                yield block.as_float32()
+
+    def table(
+        self, key: Hashable, compute: Callable[[Bags], Floats], *, whole: bool = False, work: int = 0
+    ) -> Floats:
+        """A cached array with a row for each bag; `compute` gives the rows of a block of bags."""
+        return self.tables([key], lambda _: lambda block: [compute(block)], whole=whole, work=work)[0]
+
+    def tables(
+        self,
+        keys: Sequence[Hashable],
+        prepare: Callable[[list[int]], Callable[[Bags], Iterable[Floats]]],
+        *,
+        whole: bool = False,
+        work: int = 0,
+    ) -> list[Floats]:
+        """Several tables, of which those not yet cached are computed in one pass over the pool.
+
+        `prepare` gets the positions in `keys` of the tables that are needed, and returns a function from
+        a block of bags to each of those tables' rows. `work` counts for each table. A table that is
+        short, because the pool grew or a pause ended its pass, is continued where it stops.
+        """
+        tables: list[Floats] = [self.cache.get(key) for key in keys]
+        short = defaultdict(list)
+        for position, table in enumerate(tables):
+            if (length := 0 if table is None else len(table)) < self.size:
+                short[length].append(position)
+        for start, positions in short.items():
+            compute = prepare(positions)
+            parts = [[tables[position]] if start else [] for position in positions]
+            try:
+                for block in self.blocks(start, whole=whole, work=work * len(positions)):
+                    for part, rows in zip(parts, compute(block), strict=True):
+                        part.append(rows)
+            finally:
+                for position, part in zip(positions, parts, strict=True):
+                    if part:
+                        tables[position] = np.concatenate(part)
+                        self.cache.put(keys[position], tables[position])
+        return [table[: self.size] for table in tables]

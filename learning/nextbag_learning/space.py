@@ -1,0 +1,68 @@
+"""Cached distances from instances of labeled bags to other bags, under one transform."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from .arrays import Floats, Ints, offsets_of
+from .bags import Bags
+from .geometry import Transform, nearest_distances
+from .snapshot import Snapshot
+
+
+class Space:
+    """A pool under the transform that `fit` makes from its basis. Large bags count as their covers."""
+
+    def __init__(self, snapshot: Snapshot, name: str, fit: Callable[[Snapshot], Transform]) -> None:
+        self.snapshot = snapshot
+        self.key = name, snapshot.basis
+        self.transform = snapshot.cache.memo(self.key, lambda: fit(snapshot))
+
+    def take(self, indices: Ints) -> Bags:
+        return self.transform.bags(self.snapshot.take(indices))
+
+    def to_pool(self, prototypes: Sequence[tuple[int, int]]) -> list[Floats]:
+        """For each (bag, row within it), the squared distance to every pool bag's nearest instance."""
+
+        def prepare(positions: list[int]) -> Callable[[Bags], Floats]:
+            chosen = (prototypes[position] for position in positions)
+            points = self.transform(np.array([self.snapshot.bag(bag)[row] for bag, row in chosen]))
+            return lambda block: nearest_distances(self.transform.bags(block), points).T
+
+        return self.snapshot.tables([(self.key, "to pool", *each) for each in prototypes], prepare, work=1)
+
+    def between(self, sources: Ints, targets: Ints) -> list[Floats]:
+        """For each source bag, a (targets, its instances) array of nearest squared distances.
+
+        `targets` must be sorted. One more target or source costs only its own row or column.
+        """
+        cache = self.snapshot.cache
+        known = {source: cache.get((self.key, "between", source)) for source in sources.tolist()}
+        alike = defaultdict(list)
+        for source, entry in known.items():
+            alike[b"" if entry is None else entry[0].tobytes()].append(source)
+        distances: dict[int, Floats] = {}
+        for seen_bytes, group in alike.items():
+            seen = np.frombuffer(seen_bytes, np.int64)
+            fresh = np.setdiff1d(targets, seen, assume_unique=True)
+            now_seen = np.concatenate([seen, fresh])
+            if len(fresh):
+                for source, rows in zip(group, self._measure(np.array(group), fresh), strict=True):
+                    known[source] = now_seen, np.vstack([known[source][1], rows] if len(seen) else [rows])
+                    cache.put((self.key, "between", source), known[source])
+            order = np.argsort(now_seen)
+            wanted = order[now_seen.searchsorted(targets, sorter=order)]
+            distances |= {source: known[source][1].take(wanted, axis=0) for source in group}
+        return [distances[source] for source in known]
+
+    def _measure(self, sources: Ints, targets: Ints) -> list[Floats]:
+        others = self.take(targets)
+        measured: list[Floats] = []
+        for block in self.take(sources).blocks(512):
+            parts = []
+            for other in others.blocks(len(block.instances)):
+                self.snapshot.pause()
+                parts.append(nearest_distances(other, block.instances))
+            measured += np.split(np.concatenate(parts), offsets_of(block.sizes)[1:-1], axis=1)
+        return measured
