@@ -3,13 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import brentq
 from scipy.stats import rankdata
 
-Floats = NDArray[np.floating]
-Flags = NDArray[np.bool_]
-Numbers = NDArray[np.integer]
+from .arrays import Bools, Floats, Ints
 
 MIN_PER_CLASS = 5
 """Positives, and negatives, that an estimate needs. Bags of one group count once."""
@@ -40,7 +37,7 @@ class Quality:
     recall: Estimate
 
 
-def draw_audit(scores: Floats, groups: Numbers, eligible: Flags, size: int, seed: int) -> dict[int, float]:
+def draw_audit(scores: Floats, groups: Ints, eligible: Bools, size: int, seed: int) -> dict[int, float]:
     """Draw about `size` eligible bags, in whole groups, favouring high scores so that rare positives turn up.
 
     Maps each bag to its weight, the number of eligible bags that it stands for. The groups come in a random
@@ -71,7 +68,7 @@ def _emphasis(scores: Floats, size: int) -> Floats:
     return np.asarray(EVEN_SHARE + (1 - EVEN_SHARE) * by_rank / by_rank.mean())
 
 
-def _chances(emphasis: Floats, group_sizes: Numbers, size: int) -> Floats:
+def _chances(emphasis: Floats, group_sizes: Ints, size: int) -> Floats:
     """Chances in proportion to `emphasis`, none above 1, that draw `size` bags and at least one group."""
     if size >= group_sizes.sum():
         return np.ones(len(emphasis))
@@ -80,7 +77,7 @@ def _chances(emphasis: Floats, group_sizes: Numbers, size: int) -> Floats:
 
 
 def estimate_quality(
-    truth: Flags, scores: Floats, predicted: Flags, weights: Floats, groups: Numbers, seed: int
+    truth: Bools, scores: Floats, predicted: Bools, weights: Floats, groups: Ints, seed: int
 ) -> Quality | None:
     """Judge a model on the answered audit bags. None with fewer than MIN_PER_CLASS of either class.
 
@@ -103,7 +100,7 @@ def estimate_quality(
     # Entry 0 of each total is the sample's own; the rest are its replicates.
     found, missed, false_alarms, right_pairs, wrong_pairs = np.hstack([totals(weights[None]), *replicates])
 
-    def unseen(bags_by_group: Numbers, among: Flags) -> Floats:
+    def unseen(bags_by_group: Ints, among: Bools) -> Floats:
         """The weight of one more group of typical size, whose bags are as heavy as any `among` these."""
         heaviest = weights[among].max() if among.any() else weights.max()
         return np.asarray(luck * heaviest * np.average(bags_by_group, weights=bags_by_group))
@@ -115,7 +112,7 @@ def estimate_quality(
     if predicted.any():
         precision = _share(found, false_alarms, unseen(positives, predicted), unseen(negatives, predicted))
 
-    def unseen_pairs(positives_among: Flags, negatives_among: Flags) -> Floats:
+    def unseen_pairs(positives_among: Bools, negatives_among: Bools) -> Floats:
         with_negatives = unseen(positives, positives_among) * weights[~truth].sum()
         with_positives = unseen(negatives, negatives_among) * weights[truth].sum()
         return np.asarray(np.maximum(with_negatives, with_positives))
@@ -134,7 +131,7 @@ def estimate_quality(
 class _Totals:
     """For each row of bag weights: found, missed, false alarms, and rightly and wrongly ordered pairs."""
 
-    def __init__(self, truth: Flags, scores: Floats, predicted: Flags) -> None:
+    def __init__(self, truth: Bools, scores: Floats, predicted: Bools) -> None:
         self.outcomes = np.array([truth & predicted, truth & ~predicted, ~truth & predicted], dtype=float)
         self.positives = np.flatnonzero(truth)
         self.negatives = np.flatnonzero(~truth)[np.argsort(scores[~truth], kind="stable")]

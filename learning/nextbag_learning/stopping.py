@@ -7,7 +7,8 @@ and the Need for User-Adjustable Stopping" (2009).
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
+
+from .arrays import Bools
 
 STABLE_THRESHOLD = 0.9
 """The recommended threshold; docs/stopping-figures.md shows what it saves and gives up."""
@@ -34,7 +35,7 @@ def checkpoints(n_labels: int) -> list[int]:
     return counts
 
 
-def stability(before: NDArray[np.bool_], after: NDArray[np.bool_]) -> float | None:
+def stability(before: Bools, after: Bools) -> float | None:
     """Cohen's kappa between two (bags, classes) predictions, averaged over classes: 1 is no change.
 
     Kappa discounts agreement by chance, so with rare positives it is the overlap of the predicted positives.
