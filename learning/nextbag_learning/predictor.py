@@ -86,8 +86,7 @@ class Predictor:
             is_positive = np.array(self.classes) == self.positive_class
             predicted: Bools = (table[:, is_positive] > 0) == is_positive
             return predicted
-        predicted = table.argmax(axis=1)[:, None] == np.arange(len(self.classes))
-        return predicted
+        return np.equal.outer(table.argmax(axis=1), range(len(self.classes)))
 
     def _checked(self, bags: Bags | Iterable[ArrayLike]) -> Bags:
         bags = bags if isinstance(bags, Bags) else Bags.from_arrays(bags)

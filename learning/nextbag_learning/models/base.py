@@ -57,6 +57,8 @@ class Fit(Generic[S]):
     scorer: S
     svm: Svm
     """Its first rows are the labeled bags, in their order; shuffled bags follow."""
+    unseen_scores: Floats | None = None
+    """For a model whose features come from the labeled bags: each one's score if it had given none."""
 
 
 class Method(ABC, Generic[S]):

@@ -62,6 +62,18 @@ def prune(similarities: Floats, positive: Bools, cost: float) -> Ints:
     return kept if len(kept) else np.arange(similarities.shape[1])
 
 
+def features_of(distances: Floats) -> Floats:
+    """The paper's similarities, stretched to the range from -1 to 1 that LIBSVM's gamma presumes."""
+    features: Floats = 2 * np.exp(-distances) - 1
+    return features
+
+
+def without_own(distances: Floats, sources: Ints, training: Training) -> Floats:
+    """Each bag's distances to its own prototypes, which are 0, become the other positives' mean."""
+    others = distances[training.positive].sum(axis=0) / max(1, training.positive.sum() - 1)
+    return np.where(training.indices[:, None] == sources[:, 0], others, distances)
+
+
 @dataclass(frozen=True, eq=False)
 class MilicScorer(Scorer):
     transform: Transform
@@ -76,7 +88,7 @@ class MilicScorer(Scorer):
 
     def decide(self, distances: Floats) -> Floats:
         """The SVM's score of bags at these squared distances from the prototypes."""
-        scores: Floats = rbf(np.exp(-distances), self.support, self.gamma) @ self.weights + self.bias
+        scores: Floats = rbf(features_of(distances), self.support, self.gamma) @ self.weights + self.bias
         return scores
 
     def score(self, bags: Bags) -> Floats:
@@ -116,7 +128,7 @@ class Milic(Method[MilicScorer]):
                 [distances, shuffled.min_of(squared_distances(labeled.instances, prototypes))]
             )
             positive = np.concatenate([positive, shuffled.positive])
-        features = np.exp(-distances.astype(np.float64))
+        features = features_of(distances.astype(np.float64))
         svm = solve_svm(rbf(features, features, options.gamma), positive, options.C)
         used = svm.weights != 0
         scorer = MilicScorer(
@@ -129,7 +141,7 @@ class Milic(Method[MilicScorer]):
             svm.bias,
             options.gamma,
         )
-        return Fit(scorer, svm)
+        return Fit(scorer, svm, scorer.decide(without_own(distances[: len(training.indices)], sources, training)))
 
     def score_pool(self, scorer: MilicScorer) -> Floats:
         columns = self.space.to_pool(scorer.sources.tolist())
