@@ -11,8 +11,9 @@ from numpy.typing import DTypeLike, NDArray
 
 from nextbag.bag import Media
 from nextbag.errors import InputError
+from nextbag.featurizers import Matrix as Matrix
 
-Matrix = NDArray[np.floating[Any]]
+MAX_FEATURES = 65_536
 
 
 @dataclass(slots=True)
@@ -30,6 +31,7 @@ class Loaded(NamedTuple):
     instances: Matrix
     instance_meta: Sequence[Mapping[str, Any]] | None = None
     media: Media | None = None
+    checksum: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,8 +39,8 @@ class Featurizing:
     """Present where features are computed: what can be had of a bag without computing them again."""
 
     record: Mapping[str, Any]
-    checksum: Callable[[int], str]
-    media: Callable[[int], Media]
+    checksums: Callable[[Sequence[int]], Iterable[str]]
+    media: Callable[[Sequence[int]], Iterable[Media]]
 
 
 @dataclass(slots=True)
@@ -70,6 +72,11 @@ def checked_features(values: NDArray[Any], where: str) -> Matrix:
         row, feature = np.argwhere(~np.isfinite(instances))[0]
         raise InputError(f"{where}, row {row + 1}: feature {feature + 1} is missing or infinite")
     return instances
+
+
+def check_width(name: str, features: int) -> None:
+    if not 0 < features <= MAX_FEATURES:
+        raise InputError(f"{name} has {features:,} features; a session takes 1 to {MAX_FEATURES:,}")
 
 
 def tidy(text: str) -> str:

@@ -23,6 +23,7 @@ IMAGE_SUFFIXES = (
     ".ppm",
     ".pgm",
 )
+TEXT_SUFFIXES = (".txt", ".md")
 
 
 def list_files(folder: Path) -> list[Path]:

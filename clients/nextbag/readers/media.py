@@ -6,11 +6,17 @@ from pathlib import Path
 from nextbag.bag import Media
 from nextbag.errors import InputError
 from nextbag.readers.contents import reading
-from nextbag.readers.files import IMAGE_SUFFIXES, list_files, read_bytes, read_text, relative_name
+from nextbag.readers.files import (
+    IMAGE_SUFFIXES,
+    TEXT_SUFFIXES,
+    list_files,
+    read_bytes,
+    read_text,
+    relative_name,
+)
 from nextbag.readers.matching import match
 
 MAX_MEDIA_BYTES = 32 * 2**20
-TEXT_SUFFIXES = (".txt", ".md")
 AUDIO_TYPES = {
     ".wav": "audio/wav",
     ".mp3": "audio/mpeg",

@@ -211,7 +211,7 @@ def _below_titles(
 def _is_title(row: Row, below: list[Row], expect: Collection[str]) -> bool:
     """Titles, export details and group headings fill fewer cells than the column names under them."""
     filled = _filled(row.cells)
-    wordy = (other for other in below if not _has_number(other.cells))
+    wordy = (other for other in below if not has_number(other.cells))
     wider = max(wordy, key=lambda other: _filled(other.cells), default=row)
     if _filled(wider.cells) <= filled:
         return False
@@ -220,7 +220,7 @@ def _is_title(row: Row, below: list[Row], expect: Collection[str]) -> bool:
     return 3 * filled <= 2 * _filled(wider.cells) or any(column_key(cell) in expect for cell in wider.cells)
 
 
-def _has_number(cells: list[str]) -> bool:
+def has_number(cells: list[str]) -> bool:
     """Whether a row holds data. Data frames name their columns 0, 1, 2, so such a run does not count."""
     numbers = [cell.strip() for cell in cells if re.fullmatch(r"\s*[-+]?[\d.,]+(e[-+]?\d+)?\s*", cell)]
     return bool(numbers) and not (len(numbers) > 2 and numbers == [str(n) for n in range(len(numbers))])

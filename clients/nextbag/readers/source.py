@@ -1,7 +1,7 @@
 """An input that has been understood, and streams its bags on demand."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +10,13 @@ import orjson
 
 from nextbag.bag import Bag, Label, Media
 from nextbag.errors import InputError
+from nextbag.featurizers import describe_record
 from nextbag.readers.classes import Classes, label_text
-from nextbag.readers.contents import Contents, Entry, Loaded, listing
+from nextbag.readers.contents import Contents, Entry, Loaded, check_width, listing
 from nextbag.readers.media import match_media, read_media
 from nextbag.readers.options import ReadOptions
 
 MAX_ID_CHARACTERS = 1024
-MAX_FEATURES = 65_536
 MAX_INSTANCES = 1_000_000
 CHECKSUM = "checksum"
 """The key of a bag's meta that identifies the photograph or document it was made from."""
@@ -35,6 +35,8 @@ class Source:
         self.features = contents.features
         self.unreadable: dict[str, str] = {}
         """The reason for each bag that was left out, filled in as the bags are streamed."""
+        self.unreadable_media: dict[str, str] = {}
+        """Likewise for each bag that went without its file from the `media` folder."""
         self._contents = contents
         self._positive = None if options.positive is None else label_text(str(options.positive))
         self._media: dict[int, Path] = {}
@@ -73,7 +75,7 @@ class Source:
     @property
     def featurizer(self) -> Mapping[str, Any] | None:
         """The record of what computes the features; None where the input holds them."""
-        return self._contents.featurizing and self._contents.featurizing.record
+        return self._contents.featurizing.record if self._contents.featurizing else None
 
     def bags(self, numbers: Sequence[int]) -> Iterator[Bag]:
         """Stream some of the bags, by their ascending positions."""
@@ -87,14 +89,19 @@ class Source:
         spelling = self.entries[number].label
         return None if spelling is None else self._meanings[spelling]
 
-    def media(self, number: int) -> Media | None:
-        """A bag's media, without computing its features."""
-        if number in self._media:
-            return read_media(self._media[number])
-        return self._contents.featurizing and self._contents.featurizing.media(number)
+    def media(self, numbers: Sequence[int]) -> Iterator[tuple[str, Media]]:
+        """The ids and media of those of these bags that have any, without computing features."""
+        featurizing = self._contents.featurizing
+        own = [number for number in numbers if number not in self._media] if featurizing else []
+        for number, media in zip(own, featurizing.media(own) if featurizing else [], strict=True):
+            yield self.entries[number].bag_id, media
+        for number in numbers:
+            if attached := self._attached(number):
+                yield self.entries[number].bag_id, attached
 
-    def checksum(self, number: int) -> str | None:
-        return self._contents.featurizing and self._contents.featurizing.checksum(number)
+    def checksums(self, numbers: Sequence[int]) -> Iterable[str]:
+        """Of the photographs or documents from which these bags are made."""
+        return self._contents.featurizing.checksums(numbers) if self._contents.featurizing else []
 
     def use_classes(self, classes: Sequence[str], positive_class: str | None, multi_label: bool) -> None:
         """Express the labels in the classes of an existing session."""
@@ -124,6 +131,8 @@ class Source:
         if len(sizes) == len(self):
             lines["instances"] = f"{sum(sizes):,} ({min(sizes):,} to {max(sizes):,} a bag)"
         lines["features"] = f"{self.features:,}"
+        if self.featurizer:
+            lines["featurizer"] = describe_record(self.featurizer)
         lines["classes"] = listing((f"{name} ({counts[name]:,})" for name in self.classes), 12)
         lines["positive class"] = self.positive_class or "none: each class is modelled against the rest"
         return lines | self._contents.notes
@@ -156,19 +165,25 @@ class Source:
             meanings[spelling] = meaning
         self._classes, self._meanings = classes, meanings
 
+    def _attached(self, number: int) -> Media | None:
+        try:
+            return read_media(self._media[number]) if number in self._media else None
+        except InputError as error:
+            self.unreadable_media[self.entries[number].bag_id] = str(error)
+            return None
+
     def _bag(self, number: int, loaded: Loaded) -> Bag:
         entry, instances = self.entries[number], loaded.instances
         if instances.shape[1] < self.features:
             instances = np.pad(instances, ((0, 0), (0, self.features - instances.shape[1])))
-        checksum = self.checksum(number)
         return Bag(
             bag_id=entry.bag_id,
             instances=instances,
             label=self.label(number),
             group=entry.group,
-            meta={**entry.meta, CHECKSUM: checksum} if checksum else entry.meta,
+            meta={**entry.meta, CHECKSUM: loaded.checksum} if loaded.checksum else entry.meta,
             instance_meta=loaded.instance_meta,
-            media=self.media(number) if number in self._media else loaded.media,
+            media=self._attached(number) or loaded.media,
         )
 
 
@@ -176,8 +191,7 @@ def _check(name: str, contents: Contents) -> None:
     """Refuse now what the service would refuse halfway through an upload."""
     if not contents.entries:
         raise InputError(f"{name} holds no bags")
-    if not 0 < contents.features <= MAX_FEATURES:
-        raise InputError(f"{name} has {contents.features:,} features; a session takes 1 to {MAX_FEATURES:,}")
+    check_width(name, contents.features)
     seen: set[str] = set()
     for entry in contents.entries:
         if not 0 < len(entry.bag_id) <= MAX_ID_CHARACTERS:

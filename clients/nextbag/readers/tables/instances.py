@@ -1,0 +1,128 @@
+"""A table with one row for each instance, or for each document."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from nextbag.errors import InputError
+from nextbag.readers.contents import Contents, Entry, Loaded, feature_type
+from nextbag.readers.options import ReadOptions
+from nextbag.readers.rows import cell_text
+from nextbag.readers.tables import cells, names
+from nextbag.readers.tables.grouping import Block, Grouping
+from nextbag.readers.tables.layout import Layout, find_layout
+from nextbag.readers.tables.opening import Batch, Table
+from nextbag.readers.tables.watching import Doubts, Metadata
+
+TOTALS = frozenset({"total", "totals", "grand total", "subtotal", "sum", "mean", "average"})
+_TEXT = "\0text"
+
+
+def read_table(table: Table, options: ReadOptions) -> Contents:
+    layout = find_layout(names.Columns(table), options)
+    decimal_comma = cells.uses_decimal_comma([table.sample[at] for at in layout.features])
+    widths = {at: int(np.bincount(cells.vectors(table.sample[at])[1]).argmax()) or 1 for at in layout.vectors}
+    grouping, metadata, doubts = (
+        Grouping(table.name),
+        Metadata(layout, decimal_comma),
+        Doubts(layout, decimal_comma),
+    )
+    for batch in table.batches(set(layout.features), decimal_comma):
+        bags = grouping.add(_block(layout, batch, widths, decimal_comma))
+        metadata.add(batch, bags)
+        doubts.add(batch, bags)
+    entries = grouping.entries()
+    if layout.text is None:
+        _check_bags(layout, entries, options, last_row=batch.rows[-1])
+    doubts.settle(grouping.sizes)
+    if metadata.names:
+        for bag, entry in enumerate(entries):
+            entry.meta = metadata.bag_meta(bag)
+
+    def load(numbers: Sequence[int]) -> Iterator[Loaded]:
+        for instances, columns in grouping.bags(numbers, metadata.of_instances):
+            yield Loaded(instances, metadata.instance_meta(columns))
+
+    def texts(numbers: Sequence[int]) -> Iterator[str]:
+        for _, columns in grouping.bags(numbers, [_TEXT]):
+            yield "\n\n".join(map(cell_text, columns[_TEXT]))
+
+    if layout.text is None:
+        return Contents(table.format, entries, grouping.features, load, layout.notes())
+    from nextbag.readers.documents import document_contents
+
+    contents = document_contents(f"{table.format} of documents", entries, texts, options)
+    contents.notes |= layout.notes()
+    return contents
+
+
+def _block(layout: Layout, batch: Batch, widths: dict[int, int], decimal_comma: bool) -> Block:
+    columns = batch.columns
+    parts = [_matrix(columns[at], width) for at, width in widths.items()]
+    if layout.features:
+        parts.append(_stack([cells.numbers(columns[at], decimal_comma) for at in layout.features]))
+    meta = {layout.columns.name(at): columns[at] for at in layout.meta}
+    if layout.text is not None:
+        parts, meta = [np.zeros((len(batch.rows), 1))], {_TEXT: columns[layout.text]}
+    sources = [at for at, width in widths.items() for _ in range(width)] + layout.features
+
+    def explain(row: int, feature: int) -> str:
+        at = sources[feature]
+        name, value = layout.columns.name(at), cell_text(columns[at][row].as_py()).strip()
+        if not value:
+            return f"{name} is missing"
+        if at not in widths:
+            mark = "comma" if decimal_comma else "point"
+            advice = (
+                f" (write it with a decimal {mark} and no thousands separator)"
+                if "," in value or "." in value
+                else ""
+            )
+            return f"{name} is {value[:40]!r}, which is not a plain, finite number{advice}"
+        if (length := cells.vectors(columns[at].slice(row, 1))[1][0]) != widths[at]:
+            return f"{name} has {length} values, where other rows have {widths[at]}"
+        return f"value {feature - sources.index(at) + 1} of {name} is missing or is not a finite number"
+
+    return Block(
+        rows=batch.rows,
+        bag=pa.array(batch.rows) if layout.bag is None else columns[layout.bag],
+        instances=parts[0] if len(parts) == 1 else np.hstack(parts),
+        label=None if layout.label is None else columns[layout.label],
+        group=None if layout.group is None else columns[layout.group],
+        meta=meta,
+        explain=explain,
+    )
+
+
+def _stack(columns: list[NDArray[Any]]) -> NDArray[Any]:
+    with np.errstate(over="ignore"):
+        return np.array(columns, feature_type(np.result_type(*{column.dtype for column in columns}))).T
+
+
+def _matrix(column: pa.Array, width: int) -> NDArray[Any]:
+    """A row of another length becomes NaN, to be reported with the other faults."""
+    values, lengths = cells.vectors(column)
+    if (lengths == width).all():
+        return values.reshape(-1, width)
+    matrix = np.full((len(lengths), width), np.nan)
+    matrix[lengths == width] = values[np.repeat(lengths == width, lengths)].reshape(-1, width)
+    return matrix
+
+
+def _check_bags(layout: Layout, entries: list[Entry], options: ReadOptions, last_row: int) -> None:
+    columns, last = layout.columns, entries[-1]
+    if last.bag_id.casefold().rstrip(":") in TOTALS and last.size == 1 and last.label is None:
+        raise InputError(
+            f"{columns.table.name}, row {last_row}: {last.bag_id!r} looks like a row of totals. "
+            "Delete it or, if it is a bag, move it up."
+        )
+    assert layout.bag is not None
+    guessed = options.bag_column is None and columns.keys[layout.bag] not in names.BAG[0]
+    if guessed and not layout.places and len(entries) > 2 and all(entry.size == 1 for entry in entries):
+        raise InputError(
+            f"{columns.table.name}: {columns.name(layout.bag)} differs in every row, so it may name rows "
+            "rather than bags. Name the column of bag ids with --bag-column."
+        )
