@@ -1,0 +1,1 @@
+"""The wire contract of Nextbag as marshmallow schemas: the source of `openapi.yaml`."""

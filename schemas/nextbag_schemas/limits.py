@@ -1,0 +1,46 @@
+"""The stated limits of the API, each set well above real use."""
+
+KIB = 1024
+MIB = 1024 * KIB
+GIB = 1024 * MIB
+
+JSON_BODY_BYTES = 16 * MIB
+JSON_UPLOAD_BYTES = 128 * MIB
+NPZ_BYTES = 8 * GIB  # as sent, and again once inflated
+NPZ_SIDE_ARRAY_BYTES = 256 * MIB  # each array but `instances`, which is the only one streamed
+NPZ_INFLATION = 1000  # deflate reaches 1,032 on a run of zeros; sparse features stay far below
+BACKUP_BYTES = 4096 * GIB
+MEDIA_BYTES = 32 * MIB
+META_BYTES = 64 * KIB
+INSTANCE_META_BYTES = 64 * MIB
+META_DEPTH = 16
+
+BAG_ID_CHARACTERS = 1024
+NAME_CHARACTERS = 200
+FEATURES = 65_536
+FEATURE_MAGNITUDE = 1e15  # squared distances still fit a float32
+INSTANCES_PER_BAG = 1_000_000
+BAGS_PER_UPLOAD = 1_000_000
+BAGS_PER_PREDICTION = 20_000
+ANSWERS_PER_CALL = 10_000
+CLASSES = 256
+SHUFFLED_BAGS = 2000
+QUERIES_PER_CALL = 1000
+PAGE_SIZE = 1000
+AUDIT_BAGS = 10_000
+ANSWERS_PER_BAG = 15
+WAIT_SECONDS = 300
+LEASE_SECONDS = 365 * 24 * 3600
+
+MEDIA_TYPES = (
+    "image/jpeg",
+    "image/png",
+    "image/webp",
+    "image/gif",
+    "audio/wav",
+    "audio/mpeg",
+    "audio/ogg",
+    "audio/flac",
+    "audio/mp4",
+    "text/plain",
+)
