@@ -1,0 +1,90 @@
+"""Recording answers, undoing them, and reading them back."""
+
+import hashlib
+from collections.abc import Sequence
+
+import orjson
+
+from nextbag_store.errors import Conflict, Missing
+from nextbag_store.events import AnswerEvent, Label, NewAnswer, decode_label
+from nextbag_store.session import Refused, StoredSession
+
+
+def record(session: StoredSession, answers: Sequence[NewAnswer]) -> list[AnswerEvent]:
+    """All or none, and on disk by the time this returns."""
+    try:
+        return list(session.write("answer", answers=answers)["events"])
+    except Refused as refusal:
+        bag_id = answers[refusal.detail]["bag_id"]
+        if refusal.cause == "unknown_bag":
+            raise Missing(f"Unknown bag {bag_id!r}: the session has no bag with that id.") from None
+        raise Conflict(
+            f"Bag {bag_id!r}: this Idempotency-Key or ref was already used for a different answer."
+        ) from None
+
+
+def undo(
+    session: StoredSession, answer: int, only_of: str | None = None, at: int | None = None
+) -> AnswerEvent:
+    """Returns the answer, with the bag's label as it is now."""
+    try:
+        event: AnswerEvent = session.write("undo", answer=answer, annotator=only_of, at=at)["event"]
+    except Refused:
+        raise Missing(f"There is no answer {answer}{'' if only_of is None else ' of yours'}.") from None
+    return event
+
+
+def history(
+    session: StoredSession,
+    cursor: int,
+    limit: int,
+    *,
+    newest_first: bool,
+    annotator: str | None = None,
+    bag: int | None = None,
+) -> tuple[list[AnswerEvent], int | None]:
+    if bag is not None:
+        index = str(bag)
+    elif annotator is not None:
+        index = hashlib.sha1(annotator.encode(), usedforsecurity=False).hexdigest()
+    else:
+        index = "all"
+    start, key = f"[{index}:{cursor:013}", session.key("history")
+    if newest_first:
+        page = session.redis.zrevrangebylex(
+            key, start if cursor else f"({index};", f"({index}:", 0, limit + 1
+        )
+    else:
+        page = session.redis.zrangebylex(key, start, f"({index};", 0, limit + 1)
+    ids = [int(member.rpartition(b":")[2]) for member in page]
+
+    with session.redis.pipeline(transaction=False) as pipeline:
+        for answer in ids[:limit]:
+            pipeline.lindex(session.key("log"), answer - 1).sismember(session.key("undone"), str(answer))
+        replies = pipeline.execute()
+    events: list[AnswerEvent] = [
+        orjson.loads(event) | {"undone": bool(undone)}
+        for event, undone in zip(replies[::2], replies[1::2], strict=True)
+        if event
+    ]
+    own = [event for event in events if annotator in (None, event["annotator"])]
+    return own, ids[limit] if len(ids) > limit else None
+
+
+def review_queue(
+    session: StoredSession, cursor: int, limit: int
+) -> tuple[dict[int, dict[str, Label]], int | None]:
+    """The bags whose annotators are split, each with their latest votes."""
+    bags = [
+        int(bag) for bag in session.redis.zrangebyscore(session.key("review"), cursor, "+inf", 0, limit + 1)
+    ]
+    standing = session.redis.hmget(session.key("standing"), bags[:limit]) if bags else []
+    votes = {
+        bag: {
+            answer["annotator"]: decode_label(answer["label"])
+            for answer in orjson.loads(answers or "[]")
+            if answer["action"] == "label"
+        }
+        for bag, answers in zip(bags, standing, strict=False)
+    }
+    return votes, bags[limit] if len(bags) > limit else None

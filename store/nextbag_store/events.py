@@ -1,0 +1,74 @@
+"""The entries of a session's log. The log and the files that it names are the truth; the rest is derived."""
+
+from typing import Literal, NotRequired, TypedDict
+
+from nextbag_store.segments import SegmentEntry
+
+Label = tuple[int, ...]
+"""Class indices in order: exactly one, unless the session is multi-label."""
+
+Action = Literal["label", "skip", "exclude"]
+BagState = Literal["open", "labeled", "review", "excluded"]
+NO_NAME = ""
+
+
+def encode_label(label: Label) -> str:
+    """As text, because Redis scripts cannot tell an empty list from an empty object."""
+    return ",".join(map(str, label))
+
+
+def decode_label(code: str | bytes) -> Label:
+    text = code.decode() if isinstance(code, bytes) else code
+    return tuple(map(int, text.split(","))) if text else ()
+
+
+class _Logged(TypedDict):
+    id: int
+    at: int  # milliseconds since 1970
+
+
+class _Outcome(_Logged):
+    bag: int
+    bag_state: BagState
+    bag_label: NotRequired[str]
+
+
+class NewAnswer(TypedDict):
+    bag_id: str
+    annotator: str
+    action: Action
+    needed: int  # how many annotators must answer before the bag has a label
+    label: NotRequired[str]
+    ref: NotRequired[str]
+    uploaded: NotRequired[bool]
+
+
+class AnswerEvent(NewAnswer, _Outcome):
+    kind: Literal["answer"]
+    replaced: bool
+    undone: NotRequired[bool]  # added on reading: the log itself never changes
+
+
+class UndoEvent(_Outcome):
+    kind: Literal["undo"]
+    answer: int
+
+
+class BagsEvent(_Logged):
+    kind: Literal["bags"]
+    segment: SegmentEntry
+
+
+class SettingsEvent(_Logged):
+    kind: Literal["settings"]
+    settings: str  # JSON
+
+
+class AuditEvent(_Logged):
+    kind: Literal["audit"]
+    sample: NotRequired[
+        str
+    ]  # JSON: [bag, weight] pairs in the order to ask them. Absent when the audit ends.
+
+
+Event = AnswerEvent | UndoEvent | BagsEvent | SettingsEvent | AuditEvent

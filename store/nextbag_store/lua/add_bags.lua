@@ -1,0 +1,52 @@
+-- Registers request.segment, which holds request.bag_ids, and records the labels that came with the upload.
+
+local STEP = 1000 -- arguments for one command, well inside Lua's stack
+local segment, bag_ids, first = request.segment, request.bag_ids, count('bags')
+
+local features = tonumber(redis.call('HGET', key('info'), 'features'))
+if segment and features and features ~= segment.features then
+  return refuse('width', features)
+end
+for start = 1, #bag_ids, STEP do
+  local ids = { unpack(bag_ids, start, math.min(start + STEP - 1, #bag_ids)) }
+  for _, number in ipairs(redis.call('HMGET', key('bag-numbers'), unpack(ids))) do
+    if number then
+      return refuse('already_there')
+    end
+  end
+end
+for _, answer in ipairs(request.labels) do
+  answer.bag = answer.bag or first + answer.position
+  answer.position, answer.ref = nil, 'upload:' .. answer.bag
+  if contradicts_its_ref(answer) then
+    return refuse('other_label', answer.bag_id)
+  end
+end
+
+if segment then
+  for start = 1, #bag_ids, STEP do
+    local pairs_of_id_and_number = {}
+    for position = start, math.min(start + STEP - 1, #bag_ids) do
+      pairs_of_id_and_number[2 * (position - start) + 1] = bag_ids[position]
+      pairs_of_id_and_number[2 * (position - start) + 2] = string.format('%d', first + position - 1)
+    end
+    redis.call('HSET', key('bag-numbers'), unpack(pairs_of_id_and_number))
+  end
+  segment.first = first
+  redis.call('ZADD', key('segments'), first, cjson.encode(segment))
+  redis.call('HSET', key('info'), 'features', segment.features)
+  redis.call('HINCRBY', key('counts'), 'bags', segment.bags)
+  redis.call('HINCRBY', key('counts'), 'instances', segment.instances)
+  hold(segment.blobs)
+  append({ kind = 'bags', segment = segment })
+end
+
+-- A file that is imported again must not overrule what annotators have said since.
+local labeled = 0
+for _, answer in ipairs(request.labels) do
+  if not answer_with_ref(answer.ref) and state_of(answer.bag) == 'open' then
+    record(answer)
+    labeled = labeled + 1
+  end
+end
+return cjson.encode({ labeled = labeled, version = version() })

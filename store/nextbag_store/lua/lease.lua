@@ -1,0 +1,111 @@
+-- Leases request.n bags to request.annotator, or tells the caller to wait for a worker first.
+-- On a caller's later attempts, request.version and request.signal are those of its first reply.
+
+local ASKER_REFRESH_MS = 60 * 1000
+local FALLBACK_SCAN = 5000
+
+local annotator, n = request.annotator, request.n
+local model = model_status()
+local wanted_version = request.version or model.version
+local behind = model.model_version < wanted_version
+local shortlist = cjson.decode(published('shortlist') or '{"entries": [], "drained": {}}')
+
+local listed = {}
+for _, entry in ipairs(shortlist.entries) do
+  listed[entry.bag] = entry
+end
+
+local holders, mine, chosen = {}, {}, {}
+for _, lease in ipairs(live_leases()) do
+  holders[lease.bag] = (holders[lease.bag] or 0) + 1
+  if lease.annotator == annotator and (listed[lease.bag] or not shortlist.stopped) then
+    local stored = redis.call('HGET', key('leased-queries'), lease_name(lease.bag, annotator))
+    local held = stored and cjson.decode(stored) or { bag = lease.bag, reason = 'random', order = 0 }
+    held.expires_at = lease.expires_at
+    held.prediction = (listed[lease.bag] or held).prediction
+    mine[lease.bag], chosen[#chosen + 1] = true, held
+  end
+end
+table.sort(chosen, function(one, other)
+  return one.order < other.order
+end)
+local needs = math.max(n - #chosen, 1)
+
+local function can_take(bag)
+  if mine[bag] or state_of(bag) ~= 'open' then
+    return false
+  end
+  local voted, taken = {}, holders[bag] or 0
+  for _, answer in ipairs(standing_answers(bag)) do
+    if answer.annotator == annotator then
+      return false
+    elseif answer.action == 'label' and not voted[answer.annotator] then
+      voted[answer.annotator], taken = true, taken + 1
+    end
+  end
+  -- After answers_per_bag is lowered, a bag can have enough votes and still need one answer to settle it.
+  return taken < request.answers_per_bag or not holders[bag]
+end
+
+for _, entry in ipairs(shortlist.entries) do
+  if #chosen < n and can_take(entry.bag) then
+    chosen[#chosen + 1] = entry
+  end
+end
+
+local function note_asker(still_needs)
+  local noted = cjson.decode(redis.call('HGET', key('askers'), annotator) or '{"at": 0}')
+  if noted.needs ~= still_needs or now - noted.at > ASKER_REFRESH_MS then
+    redis.call('HSET', key('askers'), annotator, cjson.encode({ needs = still_needs, at = now }))
+  end
+end
+
+-- Leases come and go without a new version, so only a shortlist made during this call can say "no more".
+local drained = request.signal and request.signal ~= model.signal and shortlist.drained[annotator]
+local complete = not behind and (#chosen >= n or drained)
+if not complete and not request.last_attempt then
+  note_asker(needs)
+  return cjson.encode({ wait = true, model = model })
+end
+
+-- No worker has answered. Any open bag is better than an annotator with nothing to do.
+local searched_all = false
+if not complete and #chosen == 0 and not shortlist.stopped then
+  local bags = count('bags')
+  local start = tonumber(redis.sha1hex(model.version .. annotator):sub(1, 8), 16)
+  for step = 1, math.min(bags, FALLBACK_SCAN) do
+    local bag = (start + step) % bags
+    if #chosen < n and can_take(bag) then
+      chosen[#chosen + 1] = { bag = bag, reason = 'random' }
+    end
+  end
+  searched_all = bags <= FALLBACK_SCAN
+end
+
+local queries, expires_at = {}, now + request.seconds * 1000
+for position = 1, math.min(#chosen, n) do
+  local query = chosen[position]
+  local name = lease_name(query.bag, annotator)
+  if not query.order then
+    query.order = redis.call('HINCRBY', key('counts'), 'leases', 1)
+    redis.call('HSET', key('leased-queries'), name, cjson.encode(query))
+  end
+  if not query.expires_at or (request.extend and query.expires_at < expires_at) then
+    query.expires_at = expires_at
+    redis.call('ZADD', key('leases'), expires_at, name)
+  end
+  queries[position] = query
+end
+note_asker(1)
+
+local status
+if #queries > 0 then
+  status = 'ok'
+elseif complete then
+  status = drained
+elseif shortlist.stopped then
+  status = 'stopped'
+elseif searched_all then
+  status = next(holders) and 'all_leased' or 'exhausted'
+end
+return cjson.encode({ status = status, queries = queries, stale = not complete, model = model })

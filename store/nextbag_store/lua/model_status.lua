@@ -1,0 +1,1 @@
+return cjson.encode(model_status())

@@ -1,0 +1,107 @@
+"""The entry to everything stored: finds, makes and deletes sessions."""
+
+import contextlib
+import time
+import uuid
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from redis import RedisError
+
+from nextbag_store.blobs import PIN_SECONDS, Blobs
+from nextbag_store.connection import connect
+from nextbag_store.errors import Conflict, Missing
+from nextbag_store.files import Files
+from nextbag_store.queue import JobQueue
+from nextbag_store.scripts import script
+from nextbag_store.session import KEYS, Refused, StoredSession
+from nextbag_store.tokens import Tokens
+
+
+@dataclass(frozen=True)
+class StoreConfig:
+    redis_url: str
+    queue_url: str  # may be a second Redis, which need not keep anything
+    data_dir: Path
+    s3_url: str | None = None
+    file_cache_bytes: int = 0
+
+    def open_files(self) -> Files:
+        if self.s3_url is None:
+            return Files(self.data_dir / "files")
+        from nextbag_store.s3 import S3Files  # obstore takes a while to load
+
+        return S3Files(self.s3_url, self.data_dir / "file-cache", self.file_cache_bytes)
+
+
+class Store:
+    def __init__(self, config: StoreConfig, retries: int = 0) -> None:
+        self.redis = connect(config.redis_url, retries)
+        self.queue = JobQueue(connect(config.queue_url, retries))
+        self.blobs = Blobs(self.redis, config.open_files())
+        self.tokens = Tokens(self.redis)
+
+    def by_uid(self, uid: str) -> StoredSession:
+        return StoredSession(self.redis, self.blobs, self.queue, uid)
+
+    def find(self, session_id: str) -> StoredSession | None:
+        found = script(self.redis, "find_session")(args=[session_id])
+        if not found:
+            return None
+        return StoredSession(
+            self.redis, self.blobs, self.queue, found[0].decode(), session_id, found[1].decode()
+        )
+
+    def session(self, session_id: str) -> StoredSession:
+        if session := self.find(session_id):
+            return session
+        raise Missing(f"There is no session {session_id!r:.200}.")
+
+    def sessions(self, cursor: int, limit: int) -> tuple[list[StoredSession], int | None]:
+        page = self.redis.zrangebyscore(
+            "nextbag:session-order", cursor, "+inf", 0, limit + 1, withscores=True
+        )
+        found = [session for name, _ in page[:limit] if (session := self.find(name.decode()))]
+        return found, int(page[limit][1]) if len(page) > limit else None
+
+    @contextlib.contextmanager
+    def creating(self, session_id: str, request_key: str = "") -> Iterator[StoredSession]:
+        """A session to fill, which appears under its id whole or not at all."""
+        taken = Conflict(f"The session {session_id!r} already exists.")
+        if self.find(session_id):
+            raise taken
+        session = self.by_uid(uuid.uuid4().hex)
+        with self.redis.pipeline() as pipeline:
+            pipeline.zadd("nextbag:unnamed", {session.uid: time.time() + PIN_SECONDS})
+            pipeline.hset(session.key("info"), "request_key", request_key).execute()
+        try:
+            yield session
+        except Exception:
+            with contextlib.suppress(RedisError):
+                self._purge(session)
+            raise
+        try:
+            session.run("name_session", id=session_id, uid=session.uid)
+        except Refused:
+            self._purge(session)
+            raise taken from None
+        session.id = session_id
+
+    def delete(self, session: StoredSession) -> None:
+        session.run("unname_session", id=session.id, uid=session.uid)
+        self._purge(session)
+
+    def collect(self) -> None:
+        """Clears what killed processes left: half-made or half-deleted sessions, and loose files."""
+        for uid in self.redis.zrangebyscore("nextbag:unnamed", 0, time.time()):
+            self._purge(self.by_uid(uid.decode()))
+        self.blobs.collect()
+
+    def _purge(self, session: StoredSession) -> None:
+        self.tokens.revoke_for(session.uid)
+        self.blobs.release(
+            session.key(), [digest.decode() for digest in self.redis.smembers(session.key("blobs"))]
+        )
+        with self.redis.pipeline() as pipeline:
+            pipeline.unlink(*map(session.key, KEYS)).zrem("nextbag:unnamed", session.uid).execute()

@@ -1,0 +1,66 @@
+"""Issued tokens. Only their hashes are stored."""
+
+import hashlib
+import hmac
+import secrets
+import time
+from dataclasses import dataclass
+
+import orjson
+from redis import Redis
+
+from nextbag_store.errors import Missing
+
+_KEY = "nextbag:tokens"
+_ID_CHARACTERS = 16
+
+
+def hash_secret(secret: str) -> str:
+    """A plain hash is enough: a secret is 256 random bits, not a password."""
+    return hashlib.sha256(secret.encode(errors="surrogateescape")).hexdigest()
+
+
+def new_secret() -> str:
+    return f"nb_{secrets.token_urlsafe(32)}"  # the prefix keeps a leading dash from looking like an option
+
+
+@dataclass(frozen=True)
+class Token:
+    digest: str
+    role: str
+    name: str | None = None
+    session: str | None = None
+    session_uid: str | None = None
+    created_at: int = 0
+
+    @property
+    def id(self) -> str:
+        return self.digest[:_ID_CHARACTERS]
+
+
+class Tokens:
+    def __init__(self, redis: Redis) -> None:
+        self._redis = redis
+
+    def issue(self, role: str, name: str, session: str | None, session_uid: str | None) -> tuple[Token, str]:
+        secret = new_secret()
+        token = Token(hash_secret(secret), role, name, session, session_uid, int(time.time() * 1000))
+        self._redis.hset(_KEY, token.id, orjson.dumps(token))
+        return token, secret
+
+    def find(self, digest: str) -> Token | None:
+        stored = self._redis.hget(_KEY, digest[:_ID_CHARACTERS])
+        token = Token(**orjson.loads(stored)) if stored else None
+        return token if token and hmac.compare_digest(token.digest, digest) else None
+
+    def all(self) -> list[Token]:
+        tokens = (Token(**orjson.loads(stored)) for stored in self._redis.hvals(_KEY))
+        return sorted(tokens, key=lambda token: (token.created_at, token.digest))
+
+    def revoke(self, token_id: str) -> None:
+        if not self._redis.hdel(_KEY, token_id):
+            raise Missing(f"There is no token with the id {token_id!r:.40}.")
+
+    def revoke_for(self, session_uid: str) -> None:
+        if ids := [token.id for token in self.all() if token.session_uid == session_uid]:
+            self._redis.hdel(_KEY, *ids)

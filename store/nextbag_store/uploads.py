@@ -1,0 +1,110 @@
+"""Adding bags to a session: all or nothing, and safe to repeat."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from nextbag_store import media
+from nextbag_store.errors import Conflict, Invalid
+from nextbag_store.events import NO_NAME, Label, encode_label
+from nextbag_store.pool import find_numbers, locate
+from nextbag_store.segments import IncomingBags, Segment, write_segment
+from nextbag_store.session import Refused, StoredSession
+
+
+@dataclass(frozen=True)
+class Uploaded:
+    added: int
+    unchanged: int
+    labeled: int
+
+
+def check_width(session: StoredSession, bags: IncomingBags) -> None:
+    features = int(session.info().get("features", bags.features))
+    if features != bags.features:
+        raise Invalid(
+            f"Bag {bags.records[0]['bag_id']!r} has the wrong width: {bags.features} features, "
+            f"where the session's bags have {features}."
+        )
+
+
+def add_bags(session: StoredSession, bags: IncomingBags, labels: Mapping[int, Label]) -> Uploaded:
+    """`labels` go by position in the upload."""
+    check_width(session, bags)
+    bag_ids = [record["bag_id"] for record in bags.records]
+    with session.blobs.pinned() as pins:
+        sent = write_segment(pins, bags)
+        known: dict[int, int] = {}  # at first, assume that every bag is new
+        while True:
+            new = [position for position in range(len(bag_ids)) if position not in known]
+            segment = None if not new else write_segment(pins, sent.subset(new)) if known else sent
+            try:
+                reply = session.write(
+                    "add_bags",
+                    segment=segment and segment.entry,
+                    bag_ids=[bag_ids[position] for position in new],
+                    labels=_as_answers(labels, bag_ids, new, known),
+                )
+                return Uploaded(added=len(new), unchanged=len(known), labeled=reply["labeled"])
+            except Refused as refusal:
+                if refusal.cause == "other_label":
+                    raise Conflict(
+                        f"Bag {refusal.detail!r} was uploaded before with another label. "
+                        "To correct a label, send an answer."
+                    ) from None
+                check_width(session, bags)
+                known = _known_bags(session, sent, bag_ids)
+
+
+def _as_answers(
+    labels: Mapping[int, Label], bag_ids: Sequence[str], new: Sequence[int], known: Mapping[int, int]
+) -> list[dict[str, Any]]:
+    in_segment = {sent: kept for kept, sent in enumerate(new) if sent in labels}
+    common = {"annotator": NO_NAME, "action": "label", "needed": 1, "uploaded": True}
+    return [
+        common
+        | {"bag_id": bag_ids[position], "label": encode_label(label)}
+        | ({"bag": known[position]} if position in known else {"position": in_segment[position]})
+        for position, label in labels.items()
+    ]
+
+
+def _known_bags(session: StoredSession, sent: Segment, bag_ids: Sequence[str]) -> dict[int, int]:
+    """The pool's numbers for those bags that it already has, each checked to be the same bag."""
+    known = {
+        position: number
+        for position, number in enumerate(find_numbers(session, bag_ids))
+        if number is not None
+    }
+    for position, (stored, place) in zip(known, locate(session, list(known.values())), strict=True):
+        if stored.entry["blobs"] == sent.entry["blobs"]:
+            continue
+        before: Mapping[str, Any] = stored.record(place)
+        changed = [name for name, value in sent.record(position).items() if before.get(name) != value]
+        if not np.array_equal(stored.bag(place), sent.bag(position)):
+            changed.insert(0, "instances")
+        if changed:
+            raise Conflict(
+                f"Bag {bag_ids[position]!r} already exists with other data: {' and '.join(changed)}. "
+                "A bag cannot change; give this one a new id."
+            )
+    return known
+
+
+def register(session: StoredSession, segment: Segment, at: int | None = None) -> None:
+    """Adds a segment that is already stored and pinned."""
+    bag_ids = [record["bag_id"] for record in segment.records()]
+    session.write("add_bags", segment=segment.entry, bag_ids=bag_ids, labels=[], at=at)
+
+
+def share_pool(source: StoredSession, target: StoredSession) -> None:
+    """Gives an empty session the bags and media of another, without copying a file."""
+    with source.blobs.pinned() as pins:
+        places, events = media.places(source), source.events()
+        segments = [event["segment"] for event in events if event["kind"] == "bags"]
+        source.pin_files(pins)
+        for entry in segments:
+            register(target, Segment(source.blobs.files, entry))
+        media.point(target, places)
