@@ -1,0 +1,1 @@
+"""The RQ jobs and their warm caches. All model work happens here."""

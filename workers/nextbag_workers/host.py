@@ -1,0 +1,182 @@
+"""The sessions that one worker keeps warm, and how they share its time and memory."""
+
+import contextlib
+import logging
+import threading
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from redis import RedisError
+
+from nextbag_store.errors import Missing, StoreError, Unavailable
+from nextbag_store.queue import CLAIM_MS, REPORTS, TRAINING
+from nextbag_store.store import Store
+from nextbag_workers.reports import REPORTS_BY_NAME, ReportRequest
+from nextbag_workers.warm import WarmSession
+
+RENEWALS_PER_CLAIM = 5
+TURN_SECONDS = 0.05  # a job may run this long before other sessions' training gets a turn
+GLANCE_SECONDS = 0.002  # how often long work looks for waiting jobs
+TIDY_SECONDS = 5
+MOST_NESTED_JOBS = 4
+LEARNER_SHARE = 0.75  # of the budget; models and the replayed log need the rest
+
+logger = logging.getLogger(__name__)
+
+
+class _RealWorkArrived(BaseException):
+    """Abandons preparing ahead. It is no error, so `except Exception` must not see it."""
+
+
+class Host:
+    def __init__(self, store: Store, cache_bytes: int) -> None:
+        self.store = store
+        self.name = uuid.uuid4().hex
+        self.queues = [
+            store.queue.queue(kind, own) for kind in (TRAINING, REPORTS) for own in (self.name, "")
+        ]
+        self.run_waiting_training: Callable[[], bool] = lambda: False
+        self._cache_bytes = cache_bytes
+        self._warm: dict[str, WarmSession] = {}  # least recently used first
+        self._sizes: dict[str, int] = {}
+        self._computing: list[str] = []  # sessions whose learner is further up the stack
+        self._deferred: set[str] = set()
+        self._unprepared: dict[str, None] = {}
+        self._preparing = False
+        self._next_glance = self._next_tidy = 0.0
+
+    def start(self) -> None:
+        threading.Thread(target=self._renew_claims, daemon=True).start()
+
+    def _renew_claims(self) -> None:
+        while True:
+            with contextlib.suppress(RedisError):
+                self.store.queue.claim(self.name, list(self._warm))
+            time.sleep(CLAIM_MS / 1000 / RENEWALS_PER_CLAIM)
+
+    def train(self, uid: str) -> None:
+        if uid in self._computing:
+            self._deferred.add(uid)
+        elif warm := self._own(uid, TRAINING):
+            with contextlib.suppress(Missing), self._working_on(uid):
+                warm.catch_up()
+            self._unprepared[uid] = None
+            self._requeue_deferred()
+
+    def report(self, uid: str, mailbox: str, name: str, arguments: dict[str, Any]) -> None:
+        queue = self.store.queue
+        if not (warm := self._own(uid, REPORTS, mailbox, name, arguments)):
+            return
+        queue.start_report(mailbox)
+        try:
+            with self._working_on(uid):
+                if warm.is_behind():
+                    warm.catch_up()
+                view = warm.latest()
+                request = ReportRequest(view, self.store.blobs, self._between_slices)
+                result = REPORTS_BY_NAME[name](request, **arguments)
+            queue.deliver(mailbox, result | {"model_version": view.state.version})
+        except StoreError as error:
+            queue.deliver(mailbox, error=error)
+        except Exception as error:
+            queue.deliver(mailbox, error=Unavailable(f"The worker failed: {type(error).__name__}: {error}"))
+            raise
+        finally:
+            self._requeue_deferred()
+
+    def _own(self, uid: str, kind: str, *arguments: Any) -> WarmSession | None:
+        """The session, if it is this worker's. Otherwise the job goes on to the worker that has it."""
+        [holder] = self.store.queue.claim(self.name, [uid])
+        if holder != self.name:
+            self._forget(uid)
+            self.store.queue.enqueue(kind, holder, uid, *arguments)
+            return None
+        warm = self._warm.pop(uid, None)
+        learner_bytes = int(self._cache_bytes * LEARNER_SHARE)
+        self._warm[uid] = warm or WarmSession(self.store.by_uid(uid), self._pause, learner_bytes)
+        return self._warm[uid]
+
+    @contextlib.contextmanager
+    def _working_on(self, uid: str) -> Iterator[None]:
+        self._computing.append(uid)
+        self._next_glance = time.monotonic() + (0 if self._preparing else TURN_SECONDS)
+        try:
+            yield
+        finally:
+            self._computing.pop()
+            self._keep_to_budget(uid)
+
+    def _keep_to_budget(self, uid: str) -> None:
+        if uid in self._warm:
+            self._sizes[uid] = self._warm[uid].nbytes
+        for coldest in list(self._warm):
+            if sum(self._sizes.values()) <= self._cache_bytes:
+                return
+            if coldest != uid and coldest not in self._computing:
+                self._forget(coldest)
+
+    def _forget(self, uid: str) -> None:
+        for kept in (self._warm, self._sizes, self._unprepared):
+            kept.pop(uid, None)
+
+    def _pause(self) -> None:
+        """Called by a learner in the middle of long work, so one huge session cannot starve the others."""
+        if time.monotonic() < self._next_glance:
+            return
+        if self._preparing:
+            if self.store.queue.redis.exists(*(queue.key for queue in self.queues)):
+                raise _RealWorkArrived
+        elif len(self._computing) < MOST_NESTED_JOBS:
+            self._run_training_for(TURN_SECONDS)
+        self._next_glance = time.monotonic() + GLANCE_SECONDS
+
+    def _run_training_for(self, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        while self.run_waiting_training() and time.monotonic() < deadline:
+            pass
+
+    def _between_slices(self) -> None:
+        """Called by a long report while its learner is at rest, so its own session may train too."""
+        uid = self._computing.pop()
+        try:
+            self._requeue_deferred()
+            self._run_training_for(TURN_SECONDS)
+        finally:
+            self._computing.append(uid)
+
+    def _requeue_deferred(self) -> None:
+        for uid in self._deferred.difference(self._computing):
+            self._deferred.remove(uid)
+            self.store.queue.enqueue(TRAINING, self.name, uid)
+
+    @property
+    def has_plans(self) -> bool:
+        return bool(self._unprepared)
+
+    def prepare_ahead(self) -> None:
+        uid, _ = self._unprepared.popitem()
+        if uid not in self._warm:
+            return
+        self._preparing = True
+        try:
+            with self._working_on(uid):
+                self._warm[uid].prepare_ahead()
+        except _RealWorkArrived:
+            self._unprepared[uid] = None
+        except (ArithmeticError, MemoryError, OSError, StoreError, ValueError):
+            logger.warning("Could not prepare ahead", exc_info=True, extra={"session_uid": uid})
+        finally:
+            self._preparing = False
+
+    def tidy(self) -> None:
+        """Lets go of deleted sessions, whose mapped files would otherwise keep their disk space."""
+        if time.monotonic() < self._next_tidy:
+            return
+        self._next_tidy = time.monotonic() + TIDY_SECONDS
+        for uid, warm in list(self._warm.items()):
+            if not warm.stored.exists():
+                self._forget(uid)
+        with contextlib.suppress(OSError, Unavailable):
+            self.store.collect()

@@ -1,0 +1,138 @@
+"""The whole pool's labels and predictions, or the model, written to a file that the API then streams."""
+
+import csv
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from nextbag_learning import Prediction
+from nextbag_store.blobs import Pins
+from nextbag_store.errors import Conflict
+from nextbag_store.segments import Record
+from nextbag_workers.reports.request import ReportRequest
+from nextbag_workers.trainer import on_the_wire
+from nextbag_workers.view import View
+
+SLICE_BAGS = 500
+SLICE_BYTES = 16 * 1024**2
+ROW_GROUP_BAGS = 50_000
+
+# What people said has plain names; all that the model says starts with `model_`.
+COLUMNS = {
+    "bag_id": "string",
+    "group": "string",
+    "state": "string",
+    "label": "label",
+    "in_audit": "bool",
+    "model_prediction": "label",
+    "model_score": "double",
+    "model_probability": "double",
+    "model_scores": "json",
+    "model_key_instances": "json",
+    "meta": "json",
+}
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+Row = dict[str, Any]
+
+
+def _row(view: View, bag: int, record: Record, prediction: Prediction) -> Row:
+    state, said = view.state, on_the_wire(prediction)
+    label: Any = state.labels.get(bag)
+    if label is not None:
+        names = [state.settings["classes"][index] for index in label]
+        label = names if state.settings["multi_label"] else names[0]
+    for key in said["key_instances"] if "instance_meta" in record else ():
+        key["meta"] = record["instance_meta"][key["index"]]
+    return {
+        "bag_id": record["bag_id"],
+        "group": record.get("group"),
+        "state": "labeled" if label is not None else state.unlabeled.get(bag, "open"),
+        "label": label,
+        "in_audit": bag in state.audit,
+        "model_prediction": said["prediction"],
+        "model_score": said["score"],
+        "model_probability": said["probability"],
+        "model_scores": said.get("scores"),
+        "model_key_instances": said["key_instances"],
+        "meta": record.get("meta", {}),
+    }
+
+
+def _rows(request: ReportRequest) -> Iterator[Row]:
+    view = request.view
+    for segment in view.trainer.pool.segments[: len(view.state.segments)]:
+        step = max(1, min(SLICE_BAGS, SLICE_BYTES * len(segment.numbers) // segment.instances.nbytes))
+        records = segment.records()
+        for start in range(0, len(segment.numbers), step):
+            bags = list(segment.numbers[start : start + step])
+            for bag, prediction in zip(bags, view.fitted.model.explain(bags), strict=True):
+                yield _row(view, bag, next(records), prediction)
+            request.give_way()
+
+
+def _as_json(value: Any) -> str | None:
+    return None if value is None else orjson.dumps(value).decode()
+
+
+def _csv_cell(value: Any) -> Any:
+    if isinstance(value, list | dict):
+        return _as_json(value)
+    # A spreadsheet would run this text as a formula.
+    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
+
+
+def _write_csv(path: Path, rows: Iterable[Row], multi_label: bool) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(COLUMNS)
+        writer.writerows(map(_csv_cell, row.values()) for row in rows)
+
+
+def _write_jsonl(path: Path, rows: Iterable[Row], multi_label: bool) -> None:
+    with path.open("wb") as file:
+        file.writelines(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE) for row in rows)
+
+
+def _write_parquet(path: Path, rows: Iterable[Row], multi_label: bool) -> None:
+    import pyarrow as pa  # large, and most workers never need it
+    import pyarrow.parquet as pq
+
+    types = {"json": pa.string(), "label": pa.list_(pa.string()) if multi_label else pa.string()}
+    schema = pa.schema({name: types.get(kind, kind) for name, kind in COLUMNS.items()})
+    json_columns = [name for name, kind in COLUMNS.items() if kind == "json"]
+    flat = (row | {name: _as_json(row[name]) for name in json_columns} for row in rows)
+    with pq.ParquetWriter(path, schema) as writer:
+        while group := list(islice(flat, ROW_GROUP_BAGS)):
+            writer.write_table(pa.Table.from_pylist(group, schema))
+
+
+_WRITERS = {"csv": _write_csv, "jsonl": _write_jsonl, "parquet": _write_parquet}
+
+
+def _hand_over(request: ReportRequest, pin: str, write: Callable[[Path], None]) -> dict[str, Any]:
+    """Stores a file under the API's pin, which the API releases once it has sent the file."""
+    pins = Pins(request.blobs, pin)
+    with pins.scratch_file() as path:
+        write(path)
+        return {"blob": pins.adopt(path)}
+
+
+def export(request: ReportRequest, pin: str, format: str) -> dict[str, Any]:
+    multi_label = request.view.state.settings["multi_label"]
+    return _hand_over(request, pin, lambda path: _WRITERS[format](path, _rows(request), multi_label))
+
+
+def save_model(request: ReportRequest, pin: str) -> dict[str, Any]:
+    model = request.view.fitted.model
+    if not model.trained:
+        raise Conflict("There is no model yet: label at least one bag of two different classes.")
+
+    def write(path: Path) -> None:
+        with path.open("wb") as file:
+            model.save(file)
+
+    return _hand_over(request, pin, write)

@@ -1,0 +1,39 @@
+"""Who answered how much, and how well they agree."""
+
+from collections import Counter
+from typing import Any
+
+from nextbag_store.events import Label
+from nextbag_store.state import SessionState
+
+
+def tallies(state: SessionState) -> list[dict[str, Any]]:
+    labels = Counter(annotator for bag in state.answers for annotator in state.votes(bag))
+    skips = Counter(
+        answer["annotator"]
+        for answers in state.answers.values()
+        for answer in answers
+        if answer["action"] == "skip"
+    )
+    return [
+        {"annotator": name or None, "labels": labels[name], "skips": skips[name]}
+        for name in sorted(labels | skips, key=lambda name: (-labels[name], name))
+    ]
+
+
+def _agreeing_pairs(counts: Counter[Label]) -> float:
+    """The share of pairs of votes that are the same."""
+    total = counts.total()
+    return sum(count * (count - 1) for count in counts.values()) / (total * (total - 1))
+
+
+def agreement(state: SessionState) -> dict[str, Any] | None:
+    """Krippendorff's alpha for nominal data, which allows any annotator to miss any bag."""
+    shared = [Counter(votes.values()) for bag in state.answers if len(votes := state.votes(bag)) > 1]
+    if not shared:
+        return None
+    everything = Counter(label for votes in shared for label in votes.elements())
+    observed = sum(votes.total() * _agreeing_pairs(votes) for votes in shared) / everything.total()
+    by_chance = _agreeing_pairs(everything)
+    alpha = (observed - by_chance) / (1 - by_chance) if by_chance < 1 else None
+    return {"bags": len(shared), "observed": observed, "alpha": alpha}

@@ -1,0 +1,98 @@
+"""One session that a worker keeps in memory."""
+
+import logging
+import time
+from collections.abc import Callable
+
+from redis import RedisError
+
+from nextbag_learning import LearnerConfig
+from nextbag_store import leases, metrics, model
+from nextbag_store.errors import Conflict, Missing
+from nextbag_store.session import StoredSession
+from nextbag_store.state import SessionState
+from nextbag_workers.ahead import prepare_ahead
+from nextbag_workers.pool import OpenPool
+from nextbag_workers.shortlist import build_shortlist
+from nextbag_workers.trainer import Trainer
+from nextbag_workers.view import View
+
+FATAL_ATTEMPTS = 3
+ANSWER_BYTES = 1500  # a rough size for one remembered answer
+
+logger = logging.getLogger(__name__)
+
+
+class WarmSession:
+    def __init__(self, stored: StoredSession, pause: Callable[[], None], cache_bytes: int) -> None:
+        self.stored = stored
+        self._pause = pause
+        self._cache_bytes = cache_bytes
+        self._state = SessionState()
+        self._pool = OpenPool(stored.blobs.files)
+        self._trainer: Trainer | None = None
+        self._trained: View | None = None
+        self._error = ""
+
+    @property
+    def nbytes(self) -> int:
+        caches = self._trainer.nbytes if self._trainer else 0
+        return caches + self._pool.nbytes + ANSWER_BYTES * len(self._state.answers)
+
+    def latest(self) -> View:
+        """The newest version that has a model."""
+        if self._trained is None:
+            raise Conflict(f"The session has no model, because training failed: {self._error}")
+        return self._trained
+
+    def is_behind(self) -> bool:
+        return self._trained is None or self._state.version < self.stored.version()
+
+    def catch_up(self) -> None:
+        """Absorbs every pending event, and publishes the shortlist or the reason that there is none."""
+        stored, started = self.stored, time.perf_counter()
+        before = self._state.version
+        for event in stored.events(after=before):
+            self._state.apply(event)
+        version = self._state.version
+        if not version:
+            raise Missing("The session has been deleted.")
+        if stored.queue.begin_attempt(stored.uid, version) >= FATAL_ATTEMPTS:
+            self._fail(version, f"Training ended {FATAL_ATTEMPTS} workers in a row; they may lack memory.")
+            return
+
+        try:
+            view = self._view()
+            shortlist = build_shortlist(view, leases.demand(stored))
+        except (RedisError, Missing):
+            raise
+        except Exception as error:
+            logger.exception("Training failed", extra={"session_uid": stored.uid, "version": version})
+            self._fail(version, f"{type(error).__name__}: {error}")
+        else:
+            published_at = model.publish(stored, version, shortlist)
+            self._trained = view
+            view.trainer.keep_only([view.fitted])
+            if 0 < before < version:
+                round_seconds = (published_at - self._state.changed_at) / 1000
+                metrics.observe(
+                    stored.queue.redis, retrain=time.perf_counter() - started, round=round_seconds
+                )
+        finally:
+            stored.queue.end_attempt(stored.uid, version)
+
+    def prepare_ahead(self) -> None:
+        if self._trained and self._trained.state.version == self._state.version:
+            prepare_ahead(self._trained, leases.demand(self.stored))
+
+    def _view(self) -> View:
+        self._pool.extend(self._state.segments)
+        config = LearnerConfig.from_settings(self._state.settings)
+        if self._trainer is None or self._trainer.config != config:
+            self._trainer = Trainer(config, self._pool, self._pause, self._cache_bytes)
+        return View(self._state.copy(), self._trainer)
+
+    def _fail(self, version: int, error: str) -> None:
+        self._error = error
+        model.publish_failure(self.stored, version, error)
+        metrics.count_failure(self.stored.queue.redis)
