@@ -1,0 +1,3319 @@
+info:
+  description: 'Active learning for multiple-instance data: label the bags that teach the model most.'
+  title: Nextbag
+  version: 0.1.0
+security:
+- token: []
+paths:
+  /v1/sessions:
+    post:
+      responses:
+        '201':
+          description: Created
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Session'
+              example:
+                classes:
+                - negative
+                - positive
+                positive_class: positive
+                multi_label: false
+                model: auto
+                model_options: {}
+                smile:
+                  bags: 20
+                  noise: 0.1
+                  label_noise: 0.0
+                strategy: simple_margin
+                lease_seconds: 1800
+                seed: 0
+                answers_per_bag: 1
+                stopping:
+                  label_budget: null
+                  stability: null
+                  negative_run: null
+                  combine: any
+                viewer_url: null
+                featurizer: null
+                id: apples
+                created_at: '2027-01-02T10:00:00Z'
+                features: 30
+                counts:
+                  bags: 1499
+                  instances: 47355
+                  labeled: 15
+                  review: 0
+                  excluded: 0
+                  classes:
+                    negative: 11
+                    positive: 4
+                model_version: 17
+                training: false
+                training_error: null
+        default:
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewSession'
+            example:
+              id: apples
+              classes:
+              - other
+              - apple
+              positive_class: apple
+      summary: Create a session
+      tags:
+      - Sessions
+      operationId: create_session
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        description: Sending the same request again with the same key changes nothing.
+        schema:
+          type: string
+          maxLength: 200
+    get:
+      parameters:
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          default: 100
+          minimum: 1
+          maximum: 1000
+        required: false
+      - in: query
+        name: cursor
+        description: The `next_cursor` of the page before.
+        schema:
+          type: integer
+          default: 0
+          minimum: 0
+          maximum: 1000000000000
+        required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SessionPage'
+              example:
+                sessions:
+                - classes:
+                  - negative
+                  - positive
+                  positive_class: positive
+                  multi_label: false
+                  model: auto
+                  model_options: {}
+                  smile:
+                    bags: 20
+                    noise: 0.1
+                    label_noise: 0.0
+                  strategy: simple_margin
+                  lease_seconds: 1800
+                  seed: 0
+                  answers_per_bag: 1
+                  stopping:
+                    label_budget: null
+                    stability: null
+                    negative_run: null
+                    combine: any
+                  viewer_url: null
+                  featurizer: null
+                  id: apples
+                  created_at: '2027-01-02T10:00:00Z'
+                  features: 30
+                  counts:
+                    bags: 1499
+                    instances: 47355
+                    labeled: 15
+                    review: 0
+                    excluded: 0
+                    classes:
+                      negative: 11
+                      positive: 4
+                  model_version: 17
+                  training: false
+                  training_error: null
+                next_cursor: null
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: List the sessions, oldest first
+      tags:
+      - Sessions
+      operationId: list_sessions
+  /v1/sessions/{session}:
+    get:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Session'
+              example:
+                classes:
+                - negative
+                - positive
+                positive_class: positive
+                multi_label: false
+                model: auto
+                model_options: {}
+                smile:
+                  bags: 20
+                  noise: 0.1
+                  label_noise: 0.0
+                strategy: simple_margin
+                lease_seconds: 1800
+                seed: 0
+                answers_per_bag: 1
+                stopping:
+                  label_budget: null
+                  stability: null
+                  negative_run: null
+                  combine: any
+                viewer_url: null
+                featurizer: null
+                id: apples
+                created_at: '2027-01-02T10:00:00Z'
+                features: 30
+                counts:
+                  bags: 1499
+                  instances: 47355
+                  labeled: 15
+                  review: 0
+                  excluded: 0
+                  classes:
+                    negative: 11
+                    positive: 4
+                model_version: 17
+                training: false
+                training_error: null
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: Get a session's settings, counts and training status
+      tags:
+      - Sessions
+      operationId: get_session
+    parameters:
+    - in: path
+      name: session
+      required: true
+      schema:
+        type: string
+        minLength: 1
+      example: apples
+    patch:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Session'
+              example:
+                classes:
+                - negative
+                - positive
+                positive_class: positive
+                multi_label: false
+                model: auto
+                model_options: {}
+                smile:
+                  bags: 20
+                  noise: 0.1
+                  label_noise: 0.0
+                strategy: simple_margin
+                lease_seconds: 1800
+                seed: 0
+                answers_per_bag: 1
+                stopping:
+                  label_budget: null
+                  stability: null
+                  negative_run: null
+                  combine: any
+                viewer_url: null
+                featurizer: null
+                id: apples
+                created_at: '2027-01-02T10:00:00Z'
+                features: 30
+                counts:
+                  bags: 1499
+                  instances: 47355
+                  labeled: 15
+                  review: 0
+                  excluded: 0
+                  classes:
+                    negative: 11
+                    positive: 4
+                model_version: 17
+                training: false
+                training_error: null
+        default:
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SessionChanges'
+            example:
+              stopping:
+                label_budget: 200
+      summary: Change settings
+      description: Each setting given is replaced whole. The labels stay, and the model is rebuilt from them.
+      tags:
+      - Sessions
+      operationId: change_session
+    delete:
+      responses:
+        '204':
+          description: No Content
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: Delete a session with its labels, its tokens and the files that no other session shares
+      tags:
+      - Sessions
+      operationId: delete_session
+  /v1/sessions/{session}/backup:
+    get:
+      responses:
+        '200':
+          description: The file.
+          content:
+            application/x-tar:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: Download the whole session, consistently, while labeling goes on
+      tags:
+      - Sessions
+      operationId: back_up_session
+    parameters:
+    - in: path
+      name: session
+      required: true
+      schema:
+        type: string
+        minLength: 1
+      example: apples
+  /v1/backups:
+    post:
+      parameters:
+      - in: query
+        name: id
+        description: The session's id here; by default the one it had.
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$(?!\n)
+        required: false
+      responses:
+        '201':
+          description: Created
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Session'
+              example:
+                classes:
+                - negative
+                - positive
+                positive_class: positive
+                multi_label: false
+                model: auto
+                model_options: {}
+                smile:
+                  bags: 20
+                  noise: 0.1
+                  label_noise: 0.0
+                strategy: simple_margin
+                lease_seconds: 1800
+                seed: 0
+                answers_per_bag: 1
+                stopping:
+                  label_budget: null
+                  stability: null
+                  negative_run: null
+                  combine: any
+                viewer_url: null
+                featurizer: null
+                id: apples
+                created_at: '2027-01-02T10:00:00Z'
+                features: 30
+                counts:
+                  bags: 1499
+                  instances: 47355
+                  labeled: 15
+                  review: 0
+                  excluded: 0
+                  classes:
+                    negative: 11
+                    positive: 4
+                model_version: 17
+                training: false
+                training_error: null
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: Restore a session from a backup
+      tags:
+      - Sessions
+      operationId: restore_session
+      requestBody:
+        required: true
+        content:
+          application/x-tar:
+            schema:
+              type: string
+              format: binary
+            example: (the file's bytes)
+  /v1/sessions/{session}/bags:
+    post:
+      responses:
+        '201':
+          description: Created
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Uploaded'
+              example:
+                added: 1
+                unchanged: 0
+                labeled: 0
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: Add bags, at any point in a campaign
+      description: 'All or nothing, and sending the same bags again changes nothing. The npz form holds `instances`
+        (n, d),
+
+        `offsets` (bags + 1) and `bag_ids`, and optionally `labels`, `groups` and `details`: the bytes of a JSON
+
+        list that gives each bag''s `label`, `group`, `meta` and `instance_meta`.'
+      tags:
+      - Bags
+      operationId: add_bags
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewBags'
+            example:
+              bags:
+              - bag_id: img/042.jpg
+                instances:
+                - - 0.1
+                  - 0.9
+                - - 0.4
+                  - 0.2
+                meta:
+                  shelf: 3
+          application/x-npz:
+            schema:
+              type: string
+              format: binary
+            example: (the file's bytes)
+    parameters:
+    - in: path
+      name: session
+      required: true
+      schema:
+        type: string
+        minLength: 1
+      example: apples
+    get:
+      parameters:
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          default: 100
+          minimum: 1
+          maximum: 1000
+        required: false
+      - in: query
+        name: cursor
+        description: The `next_cursor` of the page before.
+        schema:
+          type: integer
+          default: 0
+          minimum: 0
+          maximum: 1000000000000
+        required: false
+      - in: query
+        name: bag_id
+        description: Picks one bag.
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 1024
+        required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/BagPage'
+              example:
+                bags:
+                - bag_id: img/042.jpg
+                  meta: {}
+                  media_type: image/jpeg
+                  label: null
+                  state: open
+                  group: null
+                  size: 31
+                next_cursor: null
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: List bags in upload order
+      tags:
+      - Bags
+      operationId: list_bags
+  /v1/sessions/{session}/display:
+    get:
+      parameters:
+      - in: query
+        name: bag_id
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 1024
+        required: true
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Display'
+              example:
+                bag_id: img/042.jpg
+                meta: {}
+                media_type: image/jpeg
+                instance_meta:
+                - box:
+                  - 0.1
+                  - 0.2
+                  - 0.4
+                  - 0.6
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: Get all that is needed to draw one bag, without its label
+      tags:
+      - Bags
+      operationId: get_display
+    parameters:
+    - in: path
+      name: session
+      required: true
+      schema:
+        type: string
+        minLength: 1
+      example: apples
+  /v1/sessions/{session}/media:
+    post:
+      responses:
+        '204':
+          description: No Content
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: Attach a picture, an audio clip or a text to each of some bags
+      tags:
+      - Bags
+      operationId: add_media
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewMedia'
+            example:
+              media:
+              - bag_id: img/042.jpg
+                content_type: text/plain
+                data: SGVsbG8=
+    parameters:
+    - in: path
+      name: session
+      required: true
+      schema:
+        type: string
+        minLength: 1
+      example: apples
+    get:
+      parameters:
+      - in: query
+        name: bag_id
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 1024
+        required: true
+      responses:
+        '200':
+          description: The file.
+          content:
+            image/jpeg:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+            image/png:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+            image/webp:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+            image/gif:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+            audio/wav:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+            audio/mpeg:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+            audio/ogg:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+            audio/flac:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+            audio/mp4:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+            text/plain:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: Download a bag's media
+      tags:
+      - Bags
+      operationId: get_media
+  /v1/sessions/{session}/next-query:
+    get:
+      parameters:
+      - in: query
+        name: wait
+        description: Seconds to wait for a model that includes every acknowledged write.
+        schema:
+          type: number
+          default: 5.0
+          minimum: 0.0
+          maximum: 300.0
+        required: false
+      - in: query
+        name: annotator
+        description: Callers that give no name are one annotator.
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 200
+        required: false
+      - in: query
+        name: n
+        schema:
+          type: integer
+          default: 1
+          minimum: 1
+          maximum: 1000
+        required: false
+      - in: query
+        name: lease_seconds
+        description: In place of the session's; admins only.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 31536000
+        required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Queries'
+              example:
+                model_version: 17
+                stale: false
+                status: ok
+                queries:
+                - bag_id: img/042.jpg
+                  score: -0.02
+                  prediction: negative
+                  probability: 0.48
+                  key_instances:
+                  - index: 7
+                    score: 0.9
+                  meta: {}
+                  media_type: image/jpeg
+                  reason: margin
+                  lease_expires_at: '2027-01-02T10:00:00Z'
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: Get the bags whose labels would teach the model most
+      description: 'The reply reflects every acknowledged write, waiting up to `wait` seconds for the model. An
+        annotator who
+
+        asks again gets the same open bags, and nobody else gets them until the lease ends.'
+      tags:
+      - Queries
+      operationId: next_query
+    parameters:
+    - in: path
+      name: session
+      required: true
+      schema:
+        type: string
+        minLength: 1
+      example: apples
+  /v1/sessions/{session}/leases:
+    get:
+      parameters:
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          default: 100
+          minimum: 1
+          maximum: 1000
+        required: false
+      - in: query
+        name: cursor
+        description: The `next_cursor` of the page before.
+        schema:
+          type: integer
+          default: 0
+          minimum: 0
+          maximum: 1000000000000
+        required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/LeasePage'
+              example:
+                leases:
+                - bag_id: img/042.jpg
+                  annotator: annotator-1
+                  expires_at: '2027-01-02T10:00:00Z'
+                next_cursor: null
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: List the open leases, soonest to end first
+      tags:
+      - Queries
+      operationId: list_leases
+    parameters:
+    - in: path
+      name: session
+      required: true
+      schema:
+        type: string
+        minLength: 1
+      example: apples
+  /v1/sessions/{session}/leases/renew:
+    post:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Leases'
+              example:
+                leases:
+                - bag_id: img/042.jpg
+                  annotator: annotator-1
+                  expires_at: '2027-01-02T10:00:00Z'
+        default:
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Renewal'
+            example:
+              annotator: annotator-1
+              bag_ids:
+              - img/042.jpg
+      summary: Keep bags for longer
+      description: The reply lists the leases that were renewed. One that has already ended is not among them.
+      tags:
+      - Queries
+      operationId: renew_leases
+    parameters:
+    - in: path
+      name: session
+      required: true
+      schema:
+        type: string
+        minLength: 1
+      example: apples
+  /v1/sessions/{session}/leases/release:
+    post:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Leases'
+              example:
+                leases:
+                - bag_id: img/042.jpg
+                  annotator: annotator-1
+                  expires_at: '2027-01-02T10:00:00Z'
+        default:
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/LeaseChoice'
+            example:
+              annotator: annotator-1
+              bag_ids:
+              - img/042.jpg
+      summary: Give bags back unanswered
+      tags:
+      - Queries
+      operationId: release_leases
+    parameters:
+    - in: path
+      name: session
+      required: true
+      schema:
+        type: string
+        minLength: 1
+      example: apples
+  /v1/sessions/{session}/answers:
+    post:
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        description: Sending the same request again with the same key changes nothing.
+        schema:
+          type: string
+          maxLength: 200
+      responses:
+        '201':
+          description: Created
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Recorded'
+              example:
+                answers:
+                - bag_id: img/042.jpg
+                  label: positive
+                  annotator: annotator-1
+                  id: 17
+                  skip: false
+                  exclude: false
+                  uploaded: false
+                  replaced: false
+                  undone: false
+                  ref: null
+                  created_at: '2027-01-02T10:00:00Z'
+                next:
+                  model_version: 17
+                  stale: false
+                  status: ok
+                  queries:
+                  - bag_id: img/042.jpg
+                    score: -0.02
+                    prediction: negative
+                    probability: 0.48
+                    key_instances:
+                    - index: 7
+                      score: 0.9
+                    meta: {}
+                    media_type: image/jpeg
+                    reason: margin
+                    lease_expires_at: '2027-01-02T10:00:00Z'
+        default:
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewAnswers'
+            example:
+              bag_id: img/042.jpg
+              label: positive
+              annotator: annotator-1
+      summary: Answer one bag or many
+      description: All or nothing, and on disk by the time of the reply. Answering a bag again corrects its label.
+      tags:
+      - Answers
+      operationId: add_answers
+    parameters:
+    - in: path
+      name: session
+      required: true
+      schema:
+        type: string
+        minLength: 1
+      example: apples
+    get:
+      parameters:
+      - in: query
+        name: annotator
+        description: Callers that give no name are one annotator.
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 200
+        required: false
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          default: 100
+          minimum: 1
+          maximum: 1000
+        required: false
+      - in: query
+        name: cursor
+        description: The `next_cursor` of the page before.
+        schema:
+          type: integer
+          default: 0
+          minimum: 0
+          maximum: 1000000000000
+        required: false
+      - in: query
+        name: bag_id
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 1024
+        required: false
+      - in: query
+        name: order
+        schema:
+          type: string
+          default: oldest
+          enum:
+          - oldest
+          - newest
+        required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/History'
+              example:
+                answers:
+                - bag_id: img/042.jpg
+                  label: positive
+                  annotator: annotator-1
+                  id: 17
+                  skip: false
+                  exclude: false
+                  uploaded: false
+                  replaced: false
+                  undone: false
+                  ref: null
+                  created_at: '2027-01-02T10:00:00Z'
+                next_cursor: null
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: List who said what and when
+      description: An annotator's token sees only its own answers.
+      tags:
+      - Answers
+      operationId: list_answers
+  /v1/sessions/{session}/answers/{answer}:
+    delete:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Undone'
+              example:
+                bag_id: img/042.jpg
+                label: positive
+                annotator: annotator-1
+                id: 17
+                skip: false
+                exclude: false
+                uploaded: false
+                replaced: false
+                undone: true
+                ref: null
+                created_at: '2027-01-02T10:00:00Z'
+                bag_label: null
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: Undo an answer, which restores the one before it
+      description: The history keeps it, marked as undone. An annotator's token can undo only its own answers.
+      tags:
+      - Answers
+      operationId: undo_answer
+    parameters:
+    - in: path
+      name: session
+      required: true
+      schema:
+        type: string
+        minLength: 1
+      example: apples
+    - in: path
+      name: answer
+      required: true
+      schema:
+        type: integer
+        maximum: 1000000000000
+        minimum: 0
+      example: 17
+  /v1/sessions/{session}/review:
+    get:
+      parameters:
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          default: 100
+          minimum: 1
+          maximum: 1000
+        required: false
+      - in: query
+        name: cursor
+        description: The `next_cursor` of the page before.
+        schema:
+          type: integer
+          default: 0
+          minimum: 0
+          maximum: 1000000000000
+        required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ReviewQueue'
+              example:
+                bags:
+                - bag_id: img/042.jpg
+                  meta: {}
+                  media_type: image/jpeg
+                  votes:
+                  - annotator: annotator-1
+                    label: positive
+                  - annotator: annotator-2
+                    label: negative
+                next_cursor: null
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: List the bags on which the annotators have no majority
+      description: 'An answer with `final: true` settles one.'
+      tags:
+      - Answers
+      operationId: list_review
+    parameters:
+    - in: path
+      name: session
+      required: true
+      schema:
+        type: string
+        minLength: 1
+      example: apples
+  /v1/sessions/{session}/ranking:
+    get:
+      parameters:
+      - in: query
+        name: wait
+        description: Seconds to wait for a model that includes every acknowledged write.
+        schema:
+          type: number
+          default: 5.0
+          minimum: 0.0
+          maximum: 300.0
+        required: false
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          default: 100
+          minimum: 1
+          maximum: 1000
+        required: false
+      - in: query
+        name: cursor
+        description: The `next_cursor` of the page before.
+        schema:
+          type: integer
+          default: 0
+          minimum: 0
+          maximum: 1000000000000
+        required: false
+      - in: query
+        name: class
+        description: Needed where there is no positive class.
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 200
+        required: false
+      - in: query
+        name: labeled
+        description: Only labeled, or only unlabeled bags. By default both.
+        schema:
+          type: boolean
+        required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Ranking'
+              example:
+                model_version: 17
+                stale: false
+                bags:
+                - bag_id: img/042.jpg
+                  score: -0.02
+                  prediction: negative
+                  probability: 0.48
+                  key_instances:
+                  - index: 7
+                    score: 0.9
+                  meta: {}
+                  media_type: image/jpeg
+                  label: null
+                next_cursor: '100'
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: Rank the pool, best first
+      tags:
+      - Results
+      operationId: rank_bags
+    parameters:
+    - in: path
+      name: session
+      required: true
+      schema:
+        type: string
+        minLength: 1
+      example: apples
+  /v1/sessions/{session}/doubts:
+    get:
+      parameters:
+      - in: query
+        name: wait
+        description: Seconds to wait for a model that includes every acknowledged write.
+        schema:
+          type: number
+          default: 5.0
+          minimum: 0.0
+          maximum: 300.0
+        required: false
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          default: 100
+          minimum: 1
+          maximum: 1000
+        required: false
+      - in: query
+        name: cursor
+        description: The `next_cursor` of the page before.
+        schema:
+          type: integer
+          default: 0
+          minimum: 0
+          maximum: 1000000000000
+        required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Doubts'
+              example:
+                model_version: 17
+                stale: false
+                bags:
+                - bag_id: img/042.jpg
+                  score: -0.02
+                  prediction: negative
+                  probability: 0.48
+                  key_instances:
+                  - index: 7
+                    score: 0.9
+                  meta: {}
+                  media_type: image/jpeg
+                  label: positive
+                  doubt: 0.7
+                next_cursor: null
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: List the labels that the model most doubts, for a second look
+      tags:
+      - Results
+      operationId: list_doubts
+    parameters:
+    - in: path
+      name: session
+      required: true
+      schema:
+        type: string
+        minLength: 1
+      example: apples
+  /v1/sessions/{session}/predict:
+    post:
+      parameters:
+      - in: query
+        name: wait
+        description: Seconds to wait for a model that includes every acknowledged write.
+        schema:
+          type: number
+          default: 5.0
+          minimum: 0.0
+          maximum: 300.0
+        required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Predictions'
+              example:
+                model_version: 17
+                stale: false
+                bags:
+                - bag_id: img/042.jpg
+                  score: -0.02
+                  prediction: negative
+                  probability: 0.48
+                  key_instances:
+                  - index: 7
+                    score: 0.9
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: Score new bags, in the order sent, without adding them
+      tags:
+      - Results
+      operationId: predict_bags
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewBags'
+            example:
+              bags:
+              - bag_id: img/042.jpg
+                instances:
+                - - 0.1
+                  - 0.9
+                - - 0.4
+                  - 0.2
+                meta:
+                  shelf: 3
+          application/x-npz:
+            schema:
+              type: string
+              format: binary
+            example: (the file's bytes)
+    parameters:
+    - in: path
+      name: session
+      required: true
+      schema:
+        type: string
+        minLength: 1
+      example: apples
+  /v1/sessions/{session}/export:
+    get:
+      parameters:
+      - in: query
+        name: wait
+        description: Seconds to wait for a model that includes every acknowledged write.
+        schema:
+          type: number
+          default: 5.0
+          minimum: 0.0
+          maximum: 300.0
+        required: false
+      - in: query
+        name: format
+        schema:
+          type: string
+          default: csv
+          enum:
+          - csv
+          - jsonl
+          - parquet
+        required: false
+      responses:
+        '200':
+          description: The file.
+          content:
+            text/csv:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+            application/jsonl:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+            application/vnd.apache.parquet:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: Download every bag's label, prediction and key instances
+      description: The headers `Nextbag-Model-Version` and `Nextbag-Stale` say which model made the predictions.
+      tags:
+      - Results
+      operationId: export_pool
+    parameters:
+    - in: path
+      name: session
+      required: true
+      schema:
+        type: string
+        minLength: 1
+      example: apples
+  /v1/sessions/{session}/model:
+    get:
+      parameters:
+      - in: query
+        name: wait
+        description: Seconds to wait for a model that includes every acknowledged write.
+        schema:
+          type: number
+          default: 5.0
+          minimum: 0.0
+          maximum: 300.0
+        required: false
+      responses:
+        '200':
+          description: The file.
+          content:
+            application/x-npz:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: Download the model, as a pickle-free file for `nextbag_learning.load_model`
+      tags:
+      - Results
+      operationId: download_model
+    parameters:
+    - in: path
+      name: session
+      required: true
+      schema:
+        type: string
+        minLength: 1
+      example: apples
+  /v1/sessions/{session}/progress:
+    get:
+      parameters:
+      - in: query
+        name: wait
+        description: Seconds to wait for a model that includes every acknowledged write.
+        schema:
+          type: number
+          default: 5.0
+          minimum: 0.0
+          maximum: 300.0
+        required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Progress'
+              example:
+                model_version: 17
+                stale: false
+                counts:
+                  bags: 1499
+                  instances: 47355
+                  labeled: 15
+                  review: 0
+                  excluded: 0
+                  classes:
+                    negative: 11
+                    positive: 4
+                history:
+                - labels: 10
+                  classes:
+                    negative: 7
+                    positive: 3
+                  stability: null
+                  cross_validated_auc: 0.71
+                  audit_auc: null
+                stopping:
+                  stopped: false
+                  rules:
+                  - rule: label_budget
+                    met: false
+                    detail: 15 of 200 labels are given.
+                  advice: 'Keep labeling: the predictions are still changing.'
+                audit: null
+                annotators:
+                - annotator: annotator-1
+                  labels: 15
+                  skips: 1
+                agreement: null
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: Get the campaign's history, stopping advice, audit figures and the team's tallies
+      tags:
+      - Progress
+      operationId: get_progress
+    parameters:
+    - in: path
+      name: session
+      required: true
+      schema:
+        type: string
+        minLength: 1
+      example: apples
+  /v1/sessions/{session}/audit:
+    post:
+      responses:
+        '201':
+          description: Created
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AuditDrawn'
+              example:
+                size: 100
+        default:
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewAudit'
+            example:
+              size: 100
+      summary: Draw an audit sample
+      description: Its bags are asked next, with the reason `audit`, and are kept out of training with their whole
+        groups.
+      tags:
+      - Progress
+      operationId: start_audit
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        description: Sending the same request again with the same key changes nothing.
+        schema:
+          type: string
+          maxLength: 200
+    parameters:
+    - in: path
+      name: session
+      required: true
+      schema:
+        type: string
+        minLength: 1
+      example: apples
+    delete:
+      responses:
+        '204':
+          description: No Content
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: End the audit, and let the model learn from its labels
+      tags:
+      - Progress
+      operationId: end_audit
+  /v1/me:
+    get:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Caller'
+              example:
+                role: annotator
+                name: annotator-1
+                session: apples
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: Get the role, name and session of the token sent
+      tags:
+      - Tokens
+      operationId: get_caller
+  /v1/tokens:
+    post:
+      responses:
+        '201':
+          description: Created
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/IssuedToken'
+              example:
+                role: annotator
+                name: annotator-1
+                session: apples
+                id: 4f1c09b2a7d3
+                created_at: '2027-01-02T10:00:00Z'
+                token: the-secret
+        default:
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewToken'
+            example:
+              role: annotator
+              name: annotator-1
+              session: apples
+      summary: Issue a token
+      tags:
+      - Tokens
+      operationId: issue_token
+    get:
+      parameters:
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          default: 100
+          minimum: 1
+          maximum: 1000
+        required: false
+      - in: query
+        name: cursor
+        description: The `next_cursor` of the page before.
+        schema:
+          type: integer
+          default: 0
+          minimum: 0
+          maximum: 1000000000000
+        required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TokenPage'
+              example:
+                tokens:
+                - role: annotator
+                  name: annotator-1
+                  session: apples
+                  id: 4f1c09b2a7d3
+                  created_at: '2027-01-02T10:00:00Z'
+                next_cursor: null
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: List the issued tokens
+      tags:
+      - Tokens
+      operationId: list_tokens
+  /v1/tokens/{token_id}:
+    delete:
+      responses:
+        '204':
+          description: No Content
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: Revoke a token; its answers stay
+      tags:
+      - Tokens
+      operationId: revoke_token
+    parameters:
+    - in: path
+      name: token_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+      example: 4f1c09b2a7d3
+  /healthz:
+    get:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Health'
+              example:
+                status: ok
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: Check that this API process is up
+      tags:
+      - Health
+      operationId: check_health
+      security: []
+  /readyz:
+    get:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Health'
+              example:
+                status: ok
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: Check that Redis and at least one worker are up
+      tags:
+      - Health
+      operationId: check_readiness
+      security: []
+  /metrics:
+    get:
+      responses:
+        '200':
+          description: The file.
+          content:
+            text/plain:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: Get Prometheus metrics for the whole installation
+      tags:
+      - Health
+      operationId: get_metrics
+tags:
+- name: Sessions
+  description: A session holds a pool of bags, their labels and a model.
+- name: Bags
+  description: The pool, and what annotators see of it.
+- name: Queries
+  description: Which bag to label next, and who holds which.
+- name: Answers
+  description: Labels, skips, corrections and undos.
+- name: Results
+  description: What the model makes of the pool, and of new bags.
+- name: Progress
+  description: How good the model is, and when to stop.
+- name: Tokens
+  description: Who may do what.
+- name: Health
+  description: For load balancers and monitoring.
+openapi: 3.1.0
+components:
+  schemas:
+    Fault:
+      type: object
+      properties:
+        field:
+          type: string
+        message:
+          type: string
+        bag_id:
+          type: string
+      required:
+      - field
+      - message
+      additionalProperties: false
+    Problem:
+      type: object
+      properties:
+        title:
+          type: string
+        status:
+          type: integer
+        detail:
+          type: string
+        errors:
+          type: array
+          items:
+            $ref: '#/components/schemas/Fault'
+      required:
+      - detail
+      - status
+      - title
+      additionalProperties: false
+    PaginationMetadata:
+      type: object
+      properties:
+        total:
+          type: integer
+          description: Total number of items.
+        total_pages:
+          type: integer
+          description: Total number of pages.
+        first_page:
+          type: integer
+          description: First available page number.
+        last_page:
+          type: integer
+          description: Last available page number.
+        page:
+          type: integer
+          description: Current page number.
+        previous_page:
+          type: integer
+          description: Previous page number.
+        next_page:
+          type: integer
+          description: Next page number.
+      additionalProperties: false
+    Smile:
+      type: object
+      properties:
+        bags:
+          type: integer
+          default: 20
+          minimum: 0
+          maximum: 2000
+          description: Shuffled bags per class; 0 is off.
+        noise:
+          type: number
+          default: 0.1
+          minimum: 1.0e-09
+          maximum: 1.0
+        label_noise:
+          type: number
+          default: 0.0
+          minimum: 0.0
+          maximum: 0.99
+      additionalProperties: false
+    Stopping:
+      type: object
+      properties:
+        label_budget:
+          type:
+          - integer
+          - 'null'
+          default: null
+          minimum: 1
+          maximum: 1000000000
+          description: Stop at this many labels.
+        stability:
+          type:
+          - number
+          - 'null'
+          default: null
+          minimum: 0.0
+          maximum: 1.0
+          description: Stop once successive models agree this well on the predicted positives.
+        negative_run:
+          type:
+          - integer
+          - 'null'
+          default: null
+          minimum: 1
+          maximum: 1000000000
+          description: Stop after this many negatives since the last positive.
+        combine:
+          type: string
+          default: any
+          enum:
+          - any
+          - all
+          description: How many rules must be met.
+      additionalProperties: false
+    NewSession:
+      type: object
+      properties:
+        classes:
+          type: array
+          minItems: 1
+          maxItems: 256
+          description: Later, classes can only be appended.
+          items:
+            type: string
+            minLength: 1
+            maxLength: 200
+        model:
+          type: string
+          enum:
+          - auto
+          - nsk
+          - milic
+        model_options:
+          type: object
+          description: '`nsk`: kernel, C, gamma. `milic`: K, C, gamma, l1_C.'
+          additionalProperties: {}
+        smile:
+          $ref: '#/components/schemas/Smile'
+        strategy:
+          type: string
+          enum:
+          - simple_margin
+          - random
+          - most_positive
+        lease_seconds:
+          type: integer
+          minimum: 1
+          maximum: 31536000
+        seed:
+          type: integer
+          minimum: 0
+          maximum: 4294967295
+        answers_per_bag:
+          type: integer
+          minimum: 1
+          maximum: 15
+          description: Ask each bag of this many annotators; the majority wins.
+        stopping:
+          $ref: '#/components/schemas/Stopping'
+        viewer_url:
+          type:
+          - string
+          - 'null'
+          maxLength: 2000
+          pattern: ^https?://
+          description: Links each bag to your own viewer; `{bag_id}` stands for the bag's id.
+        featurizer:
+          type:
+          - object
+          - 'null'
+          description: What made the features. Fixed by the first bag.
+          additionalProperties: {}
+        positive_class:
+          type:
+          - string
+          - 'null'
+          minLength: 1
+          maxLength: 200
+          description: Needed unless a class is named positive, yes, true or 1.
+        multi_label:
+          type: boolean
+          description: An answer is a list of classes.
+        id:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$(?!\n)
+        pool_from:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$(?!\n)
+          description: Start with this session's bags and media, unlabeled.
+      additionalProperties: false
+    Counts:
+      type: object
+      properties:
+        bags:
+          type: integer
+        instances:
+          type: integer
+        labeled:
+          type: integer
+        review:
+          type: integer
+        excluded:
+          type: integer
+        classes:
+          type: object
+          additionalProperties:
+            type: integer
+      required:
+      - bags
+      - classes
+      - excluded
+      - instances
+      - labeled
+      - review
+      additionalProperties: false
+    Session:
+      type: object
+      properties:
+        classes:
+          type: array
+          minItems: 1
+          maxItems: 256
+          description: Later, classes can only be appended.
+          items:
+            type: string
+            minLength: 1
+            maxLength: 200
+        model:
+          type: string
+          enum:
+          - auto
+          - nsk
+          - milic
+        model_options:
+          type: object
+          description: '`nsk`: kernel, C, gamma. `milic`: K, C, gamma, l1_C.'
+          additionalProperties: {}
+        smile:
+          $ref: '#/components/schemas/Smile'
+        strategy:
+          type: string
+          enum:
+          - simple_margin
+          - random
+          - most_positive
+        lease_seconds:
+          type: integer
+          minimum: 1
+          maximum: 31536000
+        seed:
+          type: integer
+          minimum: 0
+          maximum: 4294967295
+        answers_per_bag:
+          type: integer
+          minimum: 1
+          maximum: 15
+          description: Ask each bag of this many annotators; the majority wins.
+        stopping:
+          $ref: '#/components/schemas/Stopping'
+        viewer_url:
+          type:
+          - string
+          - 'null'
+          maxLength: 2000
+          pattern: ^https?://
+          description: Links each bag to your own viewer; `{bag_id}` stands for the bag's id.
+        featurizer:
+          type:
+          - object
+          - 'null'
+          description: What made the features. Fixed by the first bag.
+          additionalProperties: {}
+        positive_class:
+          type:
+          - string
+          - 'null'
+          minLength: 1
+          maxLength: 200
+          description: Needed unless a class is named positive, yes, true or 1.
+        multi_label:
+          type: boolean
+          description: An answer is a list of classes.
+        id:
+          type: string
+        created_at:
+          type: string
+          format: date-time
+        features:
+          type:
+          - integer
+          - 'null'
+          description: Fixed by the first bag.
+        counts:
+          $ref: '#/components/schemas/Counts'
+        model_version:
+          type: integer
+        training:
+          type: boolean
+          description: The model is catching up with a write.
+        training_error:
+          type:
+          - string
+          - 'null'
+          description: Why training failed.
+      required:
+      - counts
+      - created_at
+      - features
+      - id
+      - model_version
+      - training
+      - training_error
+      additionalProperties: false
+    SessionPage:
+      type: object
+      properties:
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Null on the last page.
+        sessions:
+          type: array
+          items:
+            $ref: '#/components/schemas/Session'
+      required:
+      - next_cursor
+      - sessions
+      additionalProperties: false
+    SessionChanges:
+      type: object
+      properties:
+        classes:
+          type: array
+          minItems: 1
+          maxItems: 256
+          description: Later, classes can only be appended.
+          items:
+            type: string
+            minLength: 1
+            maxLength: 200
+        model:
+          type: string
+          enum:
+          - auto
+          - nsk
+          - milic
+        model_options:
+          type: object
+          description: '`nsk`: kernel, C, gamma. `milic`: K, C, gamma, l1_C.'
+          additionalProperties: {}
+        smile:
+          $ref: '#/components/schemas/Smile'
+        strategy:
+          type: string
+          enum:
+          - simple_margin
+          - random
+          - most_positive
+        lease_seconds:
+          type: integer
+          minimum: 1
+          maximum: 31536000
+        seed:
+          type: integer
+          minimum: 0
+          maximum: 4294967295
+        answers_per_bag:
+          type: integer
+          minimum: 1
+          maximum: 15
+          description: Ask each bag of this many annotators; the majority wins.
+        stopping:
+          $ref: '#/components/schemas/Stopping'
+        viewer_url:
+          type:
+          - string
+          - 'null'
+          maxLength: 2000
+          pattern: ^https?://
+          description: Links each bag to your own viewer; `{bag_id}` stands for the bag's id.
+        featurizer:
+          type:
+          - object
+          - 'null'
+          description: What made the features. Fixed by the first bag.
+          additionalProperties: {}
+      additionalProperties: false
+    NewBag:
+      type: object
+      properties:
+        label:
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+            - 'null'
+          - type: array
+            items: {}
+          description: A class name, or a list of them in a multi-label session.
+        group:
+          type:
+          - string
+          - 'null'
+          minLength: 1
+          maxLength: 1024
+          description: No fold or audit divides a group.
+        meta:
+          type:
+          - object
+          - 'null'
+          additionalProperties: {}
+        instance_meta:
+          type:
+          - array
+          - 'null'
+          items:
+            type: object
+          description: 'One object for each instance: a box, a span, a time window.'
+        bag_id:
+          type: string
+          minLength: 1
+          maxLength: 1024
+        instances:
+          type: array
+          items:
+            type: array
+            items:
+              type: number
+            minItems: 1
+          minItems: 1
+      required:
+      - bag_id
+      - instances
+      additionalProperties: false
+    NewBags:
+      type: object
+      properties:
+        bags:
+          minItems: 1
+          maxItems: 1000000
+          type: array
+          items:
+            $ref: '#/components/schemas/NewBag'
+      required:
+      - bags
+      additionalProperties: false
+    Uploaded:
+      type: object
+      properties:
+        added:
+          type: integer
+        unchanged:
+          type: integer
+          description: Bags that the session already held.
+        labeled:
+          type: integer
+          description: Labels taken from the upload.
+      required:
+      - added
+      - labeled
+      - unchanged
+      additionalProperties: false
+    Bag:
+      type: object
+      properties:
+        bag_id:
+          type: string
+        meta:
+          type: object
+          additionalProperties: {}
+        media_type:
+          type:
+          - string
+          - 'null'
+        label:
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+            - 'null'
+          - type: array
+            items: {}
+          description: A class name, or a list of them in a multi-label session.
+        state:
+          type: string
+          enum:
+          - open
+          - labeled
+          - review
+          - excluded
+        group:
+          type:
+          - string
+          - 'null'
+        size:
+          type: integer
+          description: The number of instances.
+      required:
+      - bag_id
+      - group
+      - label
+      - media_type
+      - meta
+      - size
+      - state
+      additionalProperties: false
+    BagPage:
+      type: object
+      properties:
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Null on the last page.
+        bags:
+          type: array
+          items:
+            $ref: '#/components/schemas/Bag'
+      required:
+      - bags
+      - next_cursor
+      additionalProperties: false
+    Display:
+      type: object
+      properties:
+        bag_id:
+          type: string
+        meta:
+          type: object
+          additionalProperties: {}
+        media_type:
+          type:
+          - string
+          - 'null'
+        instance_meta:
+          type:
+          - array
+          - 'null'
+          items:
+            type: object
+          description: 'One object for each instance: a box, a span, a time window.'
+      required:
+      - bag_id
+      - media_type
+      - meta
+      additionalProperties: false
+    MediaFile:
+      type: object
+      properties:
+        bag_id:
+          type: string
+          minLength: 1
+          maxLength: 1024
+        content_type:
+          type: string
+          enum:
+          - image/jpeg
+          - image/png
+          - image/webp
+          - image/gif
+          - audio/wav
+          - audio/mpeg
+          - audio/ogg
+          - audio/flac
+          - audio/mp4
+          - text/plain
+        data:
+          type: string
+          format: byte
+      required:
+      - bag_id
+      - content_type
+      - data
+      additionalProperties: false
+    NewMedia:
+      type: object
+      properties:
+        media:
+          minItems: 1
+          maxItems: 10000
+          type: array
+          items:
+            $ref: '#/components/schemas/MediaFile'
+      required:
+      - media
+      additionalProperties: false
+    KeyInstance:
+      type: object
+      properties:
+        index:
+          type: integer
+        score:
+          type: number
+        meta:
+          type: object
+          description: The instance's entry in `instance_meta`.
+          additionalProperties: {}
+      required:
+      - index
+      - score
+      additionalProperties: false
+    Query:
+      type: object
+      properties:
+        bag_id:
+          type: string
+        meta:
+          type: object
+          additionalProperties: {}
+        media_type:
+          type:
+          - string
+          - 'null'
+        score:
+          type:
+          - number
+          - 'null'
+          description: Higher is more positive.
+        scores:
+          type: object
+          description: For each class, where there is no positive class.
+          additionalProperties:
+            type: number
+        prediction:
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+            - 'null'
+          - type: array
+            items: {}
+          description: A class name, or a list of them in a multi-label session.
+        probability:
+          type:
+          - number
+          - 'null'
+          description: Of the positive class, or else of the top one. Null until it can be calibrated.
+        key_instances:
+          type: array
+          items:
+            $ref: '#/components/schemas/KeyInstance'
+        reason:
+          type: string
+          enum:
+          - margin
+          - random
+          - most_positive
+          - explore
+          - similar
+          - second_opinion
+          - audit
+        lease_expires_at:
+          type: string
+          format: date-time
+      required:
+      - bag_id
+      - key_instances
+      - lease_expires_at
+      - media_type
+      - meta
+      - prediction
+      - probability
+      - reason
+      - score
+      additionalProperties: false
+    Queries:
+      type: object
+      properties:
+        model_version:
+          type: integer
+          description: Grows with every write to the session.
+        stale:
+          type: boolean
+          description: The wait ran out, or training failed.
+        status:
+          type: string
+          enum:
+          - ok
+          - all_leased
+          - exhausted
+          - stopped
+        queries:
+          type: array
+          items:
+            $ref: '#/components/schemas/Query'
+      required:
+      - model_version
+      - queries
+      - stale
+      - status
+      additionalProperties: false
+    Lease:
+      type: object
+      properties:
+        bag_id:
+          type: string
+        annotator:
+          type:
+          - string
+          - 'null'
+        expires_at:
+          type: string
+          format: date-time
+      required:
+      - annotator
+      - bag_id
+      - expires_at
+      additionalProperties: false
+    LeasePage:
+      type: object
+      properties:
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Null on the last page.
+        leases:
+          type: array
+          items:
+            $ref: '#/components/schemas/Lease'
+      required:
+      - leases
+      - next_cursor
+      additionalProperties: false
+    Renewal:
+      type: object
+      properties:
+        annotator:
+          type: string
+          minLength: 1
+          maxLength: 200
+          description: Callers that give no name are one annotator.
+        bag_ids:
+          type: array
+          maxItems: 10000
+          description: By default, all that the annotator holds.
+          items:
+            type: string
+            minLength: 1
+            maxLength: 1024
+        lease_seconds:
+          type: integer
+          minimum: 1
+          maximum: 31536000
+          description: In place of the session's; admins only.
+      additionalProperties: false
+    Leases:
+      type: object
+      properties:
+        leases:
+          type: array
+          items:
+            $ref: '#/components/schemas/Lease'
+      required:
+      - leases
+      additionalProperties: false
+    LeaseChoice:
+      type: object
+      properties:
+        annotator:
+          type: string
+          minLength: 1
+          maxLength: 200
+          description: Callers that give no name are one annotator.
+        bag_ids:
+          type: array
+          maxItems: 10000
+          description: By default, all that the annotator holds.
+          items:
+            type: string
+            minLength: 1
+            maxLength: 1024
+      additionalProperties: false
+    NewAnswer:
+      type: object
+      properties:
+        bag_id:
+          type: string
+          minLength: 1
+          maxLength: 1024
+        label:
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+            - 'null'
+          - type: array
+            items: {}
+          description: A class name, or a list of them in a multi-label session.
+        skip:
+          type: boolean
+          description: The bag does not come back to this annotator.
+        exclude:
+          type: boolean
+          description: The bag is asked of nobody; admins only.
+        final:
+          type: boolean
+          description: The label stands whatever the majority says; admins only.
+        annotator:
+          type:
+          - string
+          - 'null'
+          minLength: 1
+          maxLength: 200
+        ref:
+          type: string
+          minLength: 1
+          maxLength: 200
+          description: 'Your own id for this answer: sending it again changes nothing.'
+      additionalProperties: false
+    NewAnswers:
+      type: object
+      properties:
+        bag_id:
+          type: string
+          minLength: 1
+          maxLength: 1024
+        label:
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+            - 'null'
+          - type: array
+            items: {}
+          description: A class name, or a list of them in a multi-label session.
+        skip:
+          type: boolean
+          description: The bag does not come back to this annotator.
+        exclude:
+          type: boolean
+          description: The bag is asked of nobody; admins only.
+        final:
+          type: boolean
+          description: The label stands whatever the majority says; admins only.
+        annotator:
+          type:
+          - string
+          - 'null'
+          minLength: 1
+          maxLength: 200
+        ref:
+          type: string
+          minLength: 1
+          maxLength: 200
+          description: 'Your own id for this answer: sending it again changes nothing.'
+        answers:
+          minItems: 1
+          maxItems: 10000
+          type: array
+          items:
+            $ref: '#/components/schemas/NewAnswer'
+      additionalProperties: false
+    Answer:
+      type: object
+      properties:
+        id:
+          type: integer
+        bag_id:
+          type: string
+        annotator:
+          type:
+          - string
+          - 'null'
+        label:
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+            - 'null'
+          - type: array
+            items: {}
+          description: A class name, or a list of them in a multi-label session.
+        skip:
+          type: boolean
+        exclude:
+          type: boolean
+        uploaded:
+          type: boolean
+          description: The label came with the bag.
+        replaced:
+          type: boolean
+          description: It took the place of an earlier answer.
+        undone:
+          type: boolean
+        ref:
+          type:
+          - string
+          - 'null'
+        created_at:
+          type: string
+          format: date-time
+      required:
+      - annotator
+      - bag_id
+      - created_at
+      - exclude
+      - id
+      - label
+      - ref
+      - replaced
+      - skip
+      - undone
+      - uploaded
+      additionalProperties: false
+    Recorded:
+      type: object
+      properties:
+        answers:
+          type: array
+          items:
+            $ref: '#/components/schemas/Answer'
+        next:
+          $ref: '#/components/schemas/Queries'
+      required:
+      - answers
+      additionalProperties: false
+    History:
+      type: object
+      properties:
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Null on the last page.
+        answers:
+          type: array
+          items:
+            $ref: '#/components/schemas/Answer'
+      required:
+      - answers
+      - next_cursor
+      additionalProperties: false
+    Undone:
+      type: object
+      properties:
+        id:
+          type: integer
+        bag_id:
+          type: string
+        annotator:
+          type:
+          - string
+          - 'null'
+        label:
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+            - 'null'
+          - type: array
+            items: {}
+          description: A class name, or a list of them in a multi-label session.
+        skip:
+          type: boolean
+        exclude:
+          type: boolean
+        uploaded:
+          type: boolean
+          description: The label came with the bag.
+        replaced:
+          type: boolean
+          description: It took the place of an earlier answer.
+        undone:
+          type: boolean
+        ref:
+          type:
+          - string
+          - 'null'
+        created_at:
+          type: string
+          format: date-time
+        bag_label:
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+            - 'null'
+          - type: array
+            items: {}
+          description: A class name, or a list of them in a multi-label session.
+      required:
+      - annotator
+      - bag_id
+      - bag_label
+      - created_at
+      - exclude
+      - id
+      - label
+      - ref
+      - replaced
+      - skip
+      - undone
+      - uploaded
+      additionalProperties: false
+    Vote:
+      type: object
+      properties:
+        annotator:
+          type:
+          - string
+          - 'null'
+        label:
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+            - 'null'
+          - type: array
+            items: {}
+          description: A class name, or a list of them in a multi-label session.
+      required:
+      - annotator
+      - label
+      additionalProperties: false
+    TiedBag:
+      type: object
+      properties:
+        bag_id:
+          type: string
+        meta:
+          type: object
+          additionalProperties: {}
+        media_type:
+          type:
+          - string
+          - 'null'
+        votes:
+          type: array
+          items:
+            $ref: '#/components/schemas/Vote'
+      required:
+      - bag_id
+      - media_type
+      - meta
+      - votes
+      additionalProperties: false
+    ReviewQueue:
+      type: object
+      properties:
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Null on the last page.
+        bags:
+          type: array
+          items:
+            $ref: '#/components/schemas/TiedBag'
+      required:
+      - bags
+      - next_cursor
+      additionalProperties: false
+    RankedBag:
+      type: object
+      properties:
+        bag_id:
+          type: string
+        meta:
+          type: object
+          additionalProperties: {}
+        media_type:
+          type:
+          - string
+          - 'null'
+        score:
+          type:
+          - number
+          - 'null'
+          description: Higher is more positive.
+        scores:
+          type: object
+          description: For each class, where there is no positive class.
+          additionalProperties:
+            type: number
+        prediction:
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+            - 'null'
+          - type: array
+            items: {}
+          description: A class name, or a list of them in a multi-label session.
+        probability:
+          type:
+          - number
+          - 'null'
+          description: Of the positive class, or else of the top one. Null until it can be calibrated.
+        key_instances:
+          type: array
+          items:
+            $ref: '#/components/schemas/KeyInstance'
+        label:
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+            - 'null'
+          - type: array
+            items: {}
+          description: A class name, or a list of them in a multi-label session.
+      required:
+      - bag_id
+      - key_instances
+      - label
+      - media_type
+      - meta
+      - prediction
+      - probability
+      - score
+      additionalProperties: false
+    Ranking:
+      type: object
+      properties:
+        model_version:
+          type: integer
+          description: Grows with every write to the session.
+        stale:
+          type: boolean
+          description: The wait ran out, or training failed.
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Null on the last page.
+        bags:
+          type: array
+          items:
+            $ref: '#/components/schemas/RankedBag'
+      required:
+      - bags
+      - model_version
+      - next_cursor
+      - stale
+      additionalProperties: false
+    DoubtedBag:
+      type: object
+      properties:
+        bag_id:
+          type: string
+        meta:
+          type: object
+          additionalProperties: {}
+        media_type:
+          type:
+          - string
+          - 'null'
+        score:
+          type:
+          - number
+          - 'null'
+          description: Higher is more positive.
+        scores:
+          type: object
+          description: For each class, where there is no positive class.
+          additionalProperties:
+            type: number
+        prediction:
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+            - 'null'
+          - type: array
+            items: {}
+          description: A class name, or a list of them in a multi-label session.
+        probability:
+          type:
+          - number
+          - 'null'
+          description: Of the positive class, or else of the top one. Null until it can be calibrated.
+        key_instances:
+          type: array
+          items:
+            $ref: '#/components/schemas/KeyInstance'
+        label:
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+            - 'null'
+          - type: array
+            items: {}
+          description: A class name, or a list of them in a multi-label session.
+        doubt:
+          type: number
+          description: How strongly the other labels speak against this one.
+      required:
+      - bag_id
+      - doubt
+      - key_instances
+      - label
+      - media_type
+      - meta
+      - prediction
+      - probability
+      - score
+      additionalProperties: false
+    Doubts:
+      type: object
+      properties:
+        model_version:
+          type: integer
+          description: Grows with every write to the session.
+        stale:
+          type: boolean
+          description: The wait ran out, or training failed.
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Null on the last page.
+        bags:
+          type: array
+          items:
+            $ref: '#/components/schemas/DoubtedBag'
+      required:
+      - bags
+      - model_version
+      - next_cursor
+      - stale
+      additionalProperties: false
+    Prediction:
+      type: object
+      properties:
+        bag_id:
+          type: string
+        score:
+          type:
+          - number
+          - 'null'
+          description: Higher is more positive.
+        scores:
+          type: object
+          description: For each class, where there is no positive class.
+          additionalProperties:
+            type: number
+        prediction:
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+            - 'null'
+          - type: array
+            items: {}
+          description: A class name, or a list of them in a multi-label session.
+        probability:
+          type:
+          - number
+          - 'null'
+          description: Of the positive class, or else of the top one. Null until it can be calibrated.
+        key_instances:
+          type: array
+          items:
+            $ref: '#/components/schemas/KeyInstance'
+      required:
+      - bag_id
+      - key_instances
+      - prediction
+      - probability
+      - score
+      additionalProperties: false
+    Predictions:
+      type: object
+      properties:
+        model_version:
+          type: integer
+          description: Grows with every write to the session.
+        stale:
+          type: boolean
+          description: The wait ran out, or training failed.
+        bags:
+          type: array
+          items:
+            $ref: '#/components/schemas/Prediction'
+      required:
+      - bags
+      - model_version
+      - stale
+      additionalProperties: false
+    Checkpoint:
+      type: object
+      properties:
+        labels:
+          type: integer
+        classes:
+          type: object
+          additionalProperties:
+            type: integer
+        stability:
+          type:
+          - number
+          - 'null'
+          description: Agreement with the checkpoint before, on the predicted positives.
+        cross_validated_auc:
+          type:
+          - number
+          - 'null'
+          description: 'Biased: the labeled bags are the hard ones. Trust the audit.'
+        audit_auc:
+          type:
+          - number
+          - 'null'
+          description: This checkpoint's model on the audit sample, averaged over classes.
+      required:
+      - audit_auc
+      - classes
+      - cross_validated_auc
+      - labels
+      - stability
+      additionalProperties: false
+    Rule:
+      type: object
+      properties:
+        rule:
+          type: string
+        met:
+          type: boolean
+        detail:
+          type: string
+      required:
+      - detail
+      - met
+      - rule
+      additionalProperties: false
+    StoppingAdvice:
+      type: object
+      properties:
+        stopped:
+          type: boolean
+        rules:
+          type: array
+          items:
+            $ref: '#/components/schemas/Rule'
+        advice:
+          type: string
+      required:
+      - advice
+      - rules
+      - stopped
+      additionalProperties: false
+    Estimate:
+      type: object
+      properties:
+        value:
+          type: number
+        low:
+          type: number
+        high:
+          type: number
+      required:
+      - high
+      - low
+      - value
+      additionalProperties: false
+    ClassQuality:
+      type: object
+      properties:
+        class_name:
+          type: string
+        positives:
+          type: integer
+        auc:
+          anyOf:
+          - $ref: '#/components/schemas/Estimate'
+          - type: 'null'
+        precision:
+          anyOf:
+          - $ref: '#/components/schemas/Estimate'
+          - type: 'null'
+        recall:
+          anyOf:
+          - $ref: '#/components/schemas/Estimate'
+          - type: 'null'
+        note:
+          type:
+          - string
+          - 'null'
+          description: Why there are no figures.
+      required:
+      - auc
+      - class_name
+      - note
+      - positives
+      - precision
+      - recall
+      additionalProperties: false
+    Audit:
+      type: object
+      properties:
+        size:
+          type: integer
+        answered:
+          type: integer
+        quality:
+          type: array
+          items:
+            $ref: '#/components/schemas/ClassQuality'
+      required:
+      - answered
+      - quality
+      - size
+      additionalProperties: false
+    Tally:
+      type: object
+      properties:
+        annotator:
+          type:
+          - string
+          - 'null'
+        labels:
+          type: integer
+        skips:
+          type: integer
+      required:
+      - annotator
+      - labels
+      - skips
+      additionalProperties: false
+    Agreement:
+      type: object
+      properties:
+        bags:
+          type: integer
+          description: Bags that two or more annotators labeled.
+        observed:
+          type: number
+          description: The share of pairs of answers that agree.
+        alpha:
+          type:
+          - number
+          - 'null'
+          description: 'Krippendorff''s alpha: 1 is perfect, 0 is chance.'
+      required:
+      - alpha
+      - bags
+      - observed
+      additionalProperties: false
+    Progress:
+      type: object
+      properties:
+        model_version:
+          type: integer
+          description: Grows with every write to the session.
+        stale:
+          type: boolean
+          description: The wait ran out, or training failed.
+        counts:
+          $ref: '#/components/schemas/Counts'
+        history:
+          type: array
+          items:
+            $ref: '#/components/schemas/Checkpoint'
+        stopping:
+          $ref: '#/components/schemas/StoppingAdvice'
+        audit:
+          anyOf:
+          - $ref: '#/components/schemas/Audit'
+          - type: 'null'
+        annotators:
+          type: array
+          items:
+            $ref: '#/components/schemas/Tally'
+        agreement:
+          anyOf:
+          - $ref: '#/components/schemas/Agreement'
+          - type: 'null'
+      required:
+      - agreement
+      - annotators
+      - audit
+      - counts
+      - history
+      - model_version
+      - stale
+      - stopping
+      additionalProperties: false
+    NewAudit:
+      type: object
+      properties:
+        size:
+          type: integer
+          minimum: 1
+          maximum: 10000
+          description: About this many bags.
+      required:
+      - size
+      additionalProperties: false
+    AuditDrawn:
+      type: object
+      properties:
+        size:
+          type: integer
+      required:
+      - size
+      additionalProperties: false
+    Caller:
+      type: object
+      properties:
+        role:
+          type: string
+          enum:
+          - annotator
+          - admin
+        name:
+          type:
+          - string
+          - 'null'
+        session:
+          type:
+          - string
+          - 'null'
+      required:
+      - name
+      - role
+      - session
+      additionalProperties: false
+    NewToken:
+      type: object
+      properties:
+        role:
+          type: string
+          default: annotator
+          enum:
+          - annotator
+          - admin
+        name:
+          type: string
+          minLength: 1
+          maxLength: 200
+          description: An annotator answers under this name.
+        session:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$(?!\n)
+          description: The one session that an annotator may label.
+      required:
+      - name
+      additionalProperties: false
+    IssuedToken:
+      type: object
+      properties:
+        role:
+          type: string
+          enum:
+          - annotator
+          - admin
+        name:
+          type:
+          - string
+          - 'null'
+        session:
+          type:
+          - string
+          - 'null'
+        id:
+          type: string
+        created_at:
+          type: string
+          format: date-time
+        token:
+          type: string
+          description: 'Shown this once: only its hash is stored.'
+      required:
+      - created_at
+      - id
+      - name
+      - role
+      - session
+      - token
+      additionalProperties: false
+    Token:
+      type: object
+      properties:
+        role:
+          type: string
+          enum:
+          - annotator
+          - admin
+        name:
+          type:
+          - string
+          - 'null'
+        session:
+          type:
+          - string
+          - 'null'
+        id:
+          type: string
+        created_at:
+          type: string
+          format: date-time
+      required:
+      - created_at
+      - id
+      - name
+      - role
+      - session
+      additionalProperties: false
+    TokenPage:
+      type: object
+      properties:
+        next_cursor:
+          type:
+          - string
+          - 'null'
+          description: Null on the last page.
+        tokens:
+          type: array
+          items:
+            $ref: '#/components/schemas/Token'
+      required:
+      - next_cursor
+      - tokens
+      additionalProperties: false
+    Health:
+      type: object
+      properties:
+        status:
+          type: string
+      required:
+      - status
+      additionalProperties: false
+  responses:
+    Problem:
+      description: What went wrong.
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+          example:
+            title: Unprocessable Entity
+            status: 422
+            detail: 'Bag ''img/042.jpg'', bags[3].instances: Instance 1 has 29 features; instance 0 has 30.'
+            errors:
+            - field: bags[3].instances
+              bag_id: img/042.jpg
+              message: Instance 1 has 29 features; instance 0 has 30.
+  securitySchemes:
+    token:
+      type: http
+      scheme: bearer

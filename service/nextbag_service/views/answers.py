@@ -1,0 +1,147 @@
+import hashlib
+from typing import Any
+
+from marshmallow import ValidationError
+
+from nextbag_schemas.answers import (
+    AnswerArgs,
+    History,
+    HistoryArgs,
+    NewAnswers,
+    Recorded,
+    ReviewQueue,
+    Undone,
+)
+from nextbag_schemas.base import PageArgs
+from nextbag_schemas.labels import Classes
+from nextbag_service.auth import acting_as, for_annotators, own_name, require_admin_for
+from nextbag_service.errors import BadBag
+from nextbag_service.replies import Reply, with_bags
+from nextbag_service.routing import IDEMPOTENCY_KEY, Blueprint, idempotency_key
+from nextbag_service.views.queries import lease_queries
+from nextbag_store import answers, pool
+from nextbag_store.events import AnswerEvent, NewAnswer, decode_label, encode_label
+from nextbag_store.session import StoredSession
+
+routes = Blueprint("Answers", "Labels, skips, corrections and undos.")
+
+
+def _ref(given: dict[str, Any], annotator: str, position: int) -> str | None:
+    """Kept apart by annotator, so that nobody can block or read another's answer by guessing its ref."""
+    scope = hashlib.sha256(annotator.encode()).hexdigest()[:8]
+    if "ref" in given:
+        return f"ref:{scope}:{given['ref']}"
+    return f"key:{scope}:{position}:{key}" if (key := idempotency_key()) else None
+
+
+def _new_answer(given: dict[str, Any], position: int, settings: dict[str, Any]) -> NewAnswer:
+    require_admin_for("exclude", given.get("unusable"))
+    require_admin_for("final", given.get("final"))
+    answer = NewAnswer(
+        bag_id=given["bag_id"],
+        annotator=acting_as(given.get("annotator")),
+        action="exclude" if given.get("unusable") else "skip" if given.get("skip") else "label",
+        needed=1 if given.get("final") else settings["answers_per_bag"],
+    )
+    if answer["action"] == "label":
+        try:
+            answer["label"] = encode_label(Classes(settings).parse(given["label"]))
+        except ValidationError as error:
+            raise BadBag(given["bag_id"], "label", error.messages[0]) from None
+    if ref := _ref(given, answer["annotator"], position):
+        answer["ref"] = ref
+    return answer
+
+
+def _show(event: AnswerEvent, classes: Classes) -> Reply:
+    ref = event.get("ref", "")
+    return {
+        **event,
+        "annotator": event["annotator"] or None,
+        "label": classes.show(decode_label(event["label"])) if "label" in event else None,
+        "bag_label": classes.show(decode_label(event["bag_label"])) if "bag_label" in event else None,
+        "skip": event["action"] == "skip",
+        "unusable": event["action"] == "exclude",
+        "uploaded": event.get("uploaded", False),
+        "ref": ref.split(":", 2)[2] if ref.startswith("ref:") else None,
+        "created_at": event["at"],
+    }
+
+
+@routes.call(
+    "POST",
+    "/answers",
+    query=AnswerArgs,
+    body=NewAnswers,
+    reply=Recorded,
+    status=201,
+    parameters=[IDEMPOTENCY_KEY],
+)
+@for_annotators
+def add_answers(args: dict[str, Any], given: list[dict[str, Any]], session: StoredSession) -> Reply:
+    """Answer one bag or many
+
+    All or nothing, and on disk by the time of the reply. Answering a bag again corrects its label.
+    """
+    settings = session.settings
+    new = [
+        _new_answer(
+            answer | {"annotator": answer.get("annotator") or args.get("annotator")}, position, settings
+        )
+        for position, answer in enumerate(given)
+    ]
+    asker = acting_as(args.get("annotator") or new[-1]["annotator"] or None)
+    classes = Classes(settings)
+    reply: Reply = {"answers": [_show(event, classes) for event in answers.record(session, new)]}
+    if args["next"]:
+        reply["next"] = lease_queries(session, asker, args["next"], args["wait"])
+    return reply
+
+
+@routes.call("GET", "/answers", query=HistoryArgs, reply=History)
+@for_annotators
+def list_answers(args: dict[str, Any], session: StoredSession) -> Reply:
+    """List who said what and when
+
+    An annotator's token sees only its own answers.
+    """
+    events, next_cursor = answers.history(
+        session,
+        args["cursor"],
+        args["limit"],
+        newest_first=args["order"] == "newest",
+        annotator=acting_as(args.get("annotator")) or None,
+        bag=pool.numbers_of(session, [args["bag_id"]])[0] if "bag_id" in args else None,
+    )
+    classes = Classes(session.settings)
+    return {"answers": [_show(event, classes) for event in events], "next_cursor": next_cursor}
+
+
+@routes.call("DELETE", "/answers/<int(max=1000000000000):answer>", reply=Undone)
+@for_annotators
+def undo_answer(session: StoredSession, answer: int) -> Reply:
+    """Undo an answer, which restores the one before it
+
+    The history keeps it, marked as undone. An annotator's token can undo only its own answers.
+    """
+    return _show(answers.undo(session, answer, only_of=own_name()), Classes(session.settings))
+
+
+@routes.call("GET", "/review", query=PageArgs, reply=ReviewQueue)
+def list_review(args: dict[str, Any], session: StoredSession) -> Reply:
+    """List the bags on which the annotators have no majority
+
+    An answer with `final: true` settles one.
+    """
+    tied, next_cursor = answers.review_queue(session, **args)
+    classes = Classes(session.settings)
+    rows = [
+        {
+            "bag": bag,
+            "votes": [
+                {"annotator": name or None, "label": classes.show(vote)} for name, vote in votes.items()
+            ],
+        }
+        for bag, votes in tied.items()
+    ]
+    return {"bags": with_bags(session, rows), "next_cursor": next_cursor}

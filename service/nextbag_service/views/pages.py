@@ -1,0 +1,57 @@
+"""The labeling page and the API reference: static files that hold no data, so they need no token."""
+
+from importlib.resources import files
+
+from flask import Blueprint, Response, current_app, jsonify, send_from_directory
+
+from nextbag_service.auth import public
+from nextbag_service.openapi import openapi_document
+
+PAGE_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self' blob:; "
+    "media-src blob:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+)
+# Swagger UI sets styles from script and embeds its icons.
+REFERENCE_POLICY = PAGE_POLICY.replace("style-src 'self'", "style-src 'self' 'unsafe-inline'").replace(
+    "blob:;", "data:;", 1
+)
+
+routes = Blueprint("pages", __name__)
+
+
+def _send(package: str, folder: str, name: str, policy: str) -> Response:
+    response = send_from_directory(str(files(package) / folder), name)
+    response.headers["Content-Security-Policy"] = policy
+    return response
+
+
+@routes.get("/")
+@public
+def page() -> Response:
+    return _send("nextbag_service", "page", "index.html", PAGE_POLICY)
+
+
+@routes.get("/page/<path:name>")
+@public
+def page_file(name: str) -> Response:
+    return _send("nextbag_service", "page", name, PAGE_POLICY)
+
+
+@routes.get("/docs")
+@public
+def reference() -> Response:
+    return _send("nextbag_service", "reference", "index.html", REFERENCE_POLICY)
+
+
+@routes.get("/docs/<name>")
+@public
+def reference_file(name: str) -> Response:
+    if name == "start.js":
+        return _send("nextbag_service", "reference", name, REFERENCE_POLICY)
+    return _send("flask_swagger_ui", "dist", name, REFERENCE_POLICY)
+
+
+@routes.get("/openapi.json")
+@public
+def specification() -> Response:
+    return jsonify(openapi_document(current_app))

@@ -1,0 +1,76 @@
+from collections.abc import Sequence
+from typing import Any
+
+import orjson
+
+from nextbag_schemas.base import PageArgs
+from nextbag_schemas.queries import LeaseChoice, LeasePage, Leases, Queries, QueryArgs, Renewal
+from nextbag_service.auth import acting_as, for_annotators, require_admin_for
+from nextbag_service.replies import NO_PREDICTION, Reply, page_of, with_bags
+from nextbag_service.routing import Blueprint, waiting
+from nextbag_store import leases, pool
+from nextbag_store.session import StoredSession
+
+routes = Blueprint("Queries", "Which bag to label next, and who holds which.")
+
+
+def lease_queries(
+    session: StoredSession, annotator: str, n: int, wait: float, seconds: int | None = None
+) -> Reply:
+    with waiting():
+        leased = leases.lease(session, annotator, n, wait, seconds)
+    rows = [
+        (orjson.loads(query["prediction"]) if "prediction" in query else NO_PREDICTION)
+        | {"bag": query["bag"], "reason": query["reason"], "lease_expires_at": query["expires_at"]}
+        for query in leased.queries
+    ]
+    return vars(leased) | {"queries": with_bags(session, rows)}
+
+
+@routes.call("GET", "/next-query", query=QueryArgs, reply=Queries)
+@for_annotators
+def next_query(args: dict[str, Any], session: StoredSession) -> Reply:
+    """Get the bags whose labels would teach the model most
+
+    The reply reflects every acknowledged write, waiting up to `wait` seconds for the model. An annotator who
+    asks again gets the same open bags, and nobody else gets them until the lease ends.
+    """
+    seconds = args.get("lease_seconds")
+    require_admin_for("lease_seconds", seconds)
+    return lease_queries(session, acting_as(args.get("annotator")), args["n"], args["wait"], seconds)
+
+
+def _show(session: StoredSession, shown: Sequence[leases.Lease]) -> list[Reply]:
+    return with_bags(session, [vars(lease) | {"annotator": lease.annotator or None} for lease in shown])
+
+
+def _chosen(session: StoredSession, body: dict[str, Any]) -> tuple[str, list[int] | None]:
+    return acting_as(body.get("annotator")), pool.numbers_of(
+        session, body["bag_ids"]
+    ) if "bag_ids" in body else None
+
+
+@routes.call("GET", "/leases", query=PageArgs, reply=LeasePage)
+def list_leases(args: dict[str, Any], session: StoredSession) -> Reply:
+    """List the open leases, soonest to end first"""
+    page = page_of("leases", leases.demand(session).leases, **args)
+    return page | {"leases": _show(session, page["leases"])}
+
+
+@routes.call("POST", "/leases/renew", body=Renewal, reply=Leases)
+@for_annotators
+def renew_leases(body: dict[str, Any], session: StoredSession) -> Reply:
+    """Keep bags for longer
+
+    The reply lists the leases that were renewed. One that has already ended is not among them.
+    """
+    require_admin_for("lease_seconds", "lease_seconds" in body)
+    seconds = body.get("lease_seconds", session.settings["lease_seconds"])
+    return {"leases": _show(session, leases.renew(session, *_chosen(session, body), seconds))}
+
+
+@routes.call("POST", "/leases/release", body=LeaseChoice, reply=Leases)
+@for_annotators
+def release_leases(body: dict[str, Any], session: StoredSession) -> Reply:
+    """Give bags back unanswered"""
+    return {"leases": _show(session, leases.release(session, *_chosen(session, body)))}
