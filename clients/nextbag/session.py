@@ -1,0 +1,242 @@
+"""One labeling session on the service."""
+
+import itertools
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, Unpack
+from urllib.parse import quote, urlencode
+
+from nextbag import replies
+from nextbag.bag import Label, Media
+from nextbag.chunks import NPZ_TYPE, Bags, Chunk, media_bodies, npz_chunks
+from nextbag.errors import InputError
+from nextbag.settings import Changes
+from nextbag.transport import Transport, given
+
+RESULT_WAIT_SECONDS = 120.0  # a program that takes results away wants them current more than soon
+
+StrPath = str | os.PathLike[str]
+
+
+class Session:
+    """Calls that take `annotator` act under that name; those that give none are one annotator."""
+
+    def __init__(self, transport: Transport, session_id: str) -> None:
+        self.id = session_id
+        self._transport = transport
+        self._path = f"/v1/sessions/{quote(session_id, safe='')}"
+
+    def __repr__(self) -> str:
+        return f"Session({self.id!r})"
+
+    def _call(self, method: str, path: str = "", params: Mapping[str, Any] | None = None, **body: Any) -> Any:
+        return self._transport.call(method, self._path + path, params, **body)
+
+    def status(self) -> replies.Status:
+        return replies.Status.from_json(self._call("GET"))
+
+    def update(self, **changes: Unpack[Changes]) -> replies.Status:
+        return replies.Status.from_json(self._call("PATCH", json=changes))
+
+    def delete(self) -> None:
+        self._transport.delete(self._path)
+
+    def link(self, token: str | None = None) -> str:
+        """Opens the labeling page, signed in. The token is in the fragment, which no server sees."""
+        fragment = urlencode({"session": self.id, "token": token or self._transport.token})
+        return f"{self._transport.url}/#{fragment}"
+
+    # The pool
+
+    def add_bags(self, bags: Bags, *, total: int | None = None, progress: bool = True) -> replies.Uploaded:
+        """Uploads in binary chunks, each stored whole or not at all. After a failure, call it again."""
+        from tqdm import tqdm  # slow to import
+
+        total = len(bags) if isinstance(bags, Sized) and total is None else total
+        uploaded = replies.Uploaded()
+        with (
+            tqdm(total=total, unit=" bags", disable=None if progress else True, delay=0.5) as bar,
+            ThreadPoolExecutor(1) as sender,  # the next chunk is packed while this one travels
+        ):
+            sending: Future[replies.Uploaded] | None = None
+            for chunk in itertools.chain(npz_chunks(bags), [None]):
+                if sending:
+                    uploaded += sending.result()
+                    bar.update(uploaded.added + uploaded.unchanged - bar.n)
+                sending = sender.submit(self._upload, chunk) if chunk else None
+        return uploaded
+
+    def _upload(self, chunk: Chunk) -> replies.Uploaded:
+        reply = self._call("POST", "/bags", content=chunk.npz, content_type=NPZ_TYPE)
+        self.add_media(chunk.media)
+        return replies.Uploaded.from_json(reply)
+
+    def add_media(self, media: Mapping[str, Media] | Iterable[tuple[str, Media]]) -> None:
+        for body in media_bodies(media.items() if isinstance(media, Mapping) else media):
+            self._call("POST", "/media", json=body)
+
+    def media(self, bag_id: str) -> Media:
+        response = self._transport.send("GET", f"{self._path}/media", {"bag_id": bag_id})
+        return Media(response.headers["Content-Type"].partition(";")[0], response.content)
+
+    def bags(self) -> Iterator[replies.BagInfo]:
+        return map(replies.BagInfo.from_json, self._transport.rows(f"{self._path}/bags", "bags"))
+
+    def bag(self, bag_id: str) -> replies.BagInfo:
+        return replies.BagInfo.from_json(self._call("GET", "/bags", {"bag_id": bag_id})["bags"][0])
+
+    # Queries
+
+    def next_query(
+        self,
+        n: int = 1,
+        *,
+        annotator: str | None = None,
+        wait: float | None = None,
+        lease_seconds: int | None = None,
+    ) -> replies.Queries:
+        params = given(n=n, annotator=annotator, wait=wait, lease_seconds=lease_seconds)
+        return replies.Queries.from_json(self._call("GET", "/next-query", params))
+
+    def queries(self, limit: int | None = None, *, annotator: str | None = None) -> Iterator[replies.Query]:
+        """One query after another while there are any. Answer or skip each, or it comes again."""
+        for _ in itertools.count() if limit is None else range(limit):
+            if not (reply := self.next_query(annotator=annotator, wait=RESULT_WAIT_SECONDS)):
+                return
+            yield reply.queries[0]
+
+    def leases(self) -> Iterator[replies.Lease]:
+        return map(replies.Lease.from_json, self._transport.rows(f"{self._path}/leases", "leases"))
+
+    def renew(
+        self,
+        bag_ids: Sequence[str] | None = None,
+        *,
+        annotator: str | None = None,
+        lease_seconds: int | None = None,
+    ) -> list[replies.Lease]:
+        body = given(bag_ids=bag_ids, annotator=annotator, lease_seconds=lease_seconds)
+        return list(map(replies.Lease.from_json, self._call("POST", "/leases/renew", json=body)["leases"]))
+
+    def release(
+        self, bag_ids: Sequence[str] | None = None, *, annotator: str | None = None
+    ) -> list[replies.Lease]:
+        body = given(bag_ids=bag_ids, annotator=annotator)
+        return list(map(replies.Lease.from_json, self._call("POST", "/leases/release", json=body)["leases"]))
+
+    # Answers
+
+    def answer(
+        self, bag_id: str, label: Label, *, annotator: str | None = None, final: bool = False
+    ) -> replies.Answer:
+        """Labels a bag, or corrects its label. A `final` answer overrules the annotators' majority."""
+        return self.answer_many([given(bag_id=bag_id, label=label, annotator=annotator, final=final)])[0]
+
+    def answer_and_next(
+        self,
+        bag_id: str,
+        label: Label,
+        n: int = 1,
+        *,
+        annotator: str | None = None,
+        wait: float | None = None,
+    ) -> replies.Queries:
+        """A whole round in one request."""
+        body = given(bag_id=bag_id, label=label, annotator=annotator)
+        return replies.Queries.from_json(
+            self._call("POST", "/answers", given(next=n, wait=wait), json=body)["next"]
+        )
+
+    def skip(self, bag_id: str, *, annotator: str | None = None) -> replies.Answer:
+        return self.answer_many([given(bag_id=bag_id, skip=True, annotator=annotator)])[0]
+
+    def exclude(self, bag_id: str, *, annotator: str | None = None) -> replies.Answer:
+        """Takes an unusable bag away from everyone. Undo the answer to bring it back."""
+        return self.answer_many([given(bag_id=bag_id, exclude=True, annotator=annotator)])[0]
+
+    def answer_many(self, answers: Sequence[Mapping[str, Any]]) -> list[replies.Answer]:
+        """All or none. Each is as in the API: `bag_id`, then `label`, `skip` or `exclude`, and so on."""
+        reply = self._call("POST", "/answers", json={"answers": answers}) if answers else {"answers": []}
+        return list(map(replies.Answer.from_json, reply["answers"]))
+
+    def undo(self, answer: replies.Answer | int) -> replies.Answer:
+        answer_id = answer.id if isinstance(answer, replies.Answer) else answer
+        return replies.Answer.from_json(self._call("DELETE", f"/answers/{answer_id}"))
+
+    def history(
+        self, *, annotator: str | None = None, bag_id: str | None = None, newest_first: bool = False
+    ) -> Iterator[replies.Answer]:
+        order = "newest" if newest_first else "oldest"
+        rows = self._transport.rows(
+            f"{self._path}/answers", "answers", annotator=annotator, bag_id=bag_id, order=order
+        )
+        return map(replies.Answer.from_json, rows)
+
+    def review(self) -> Iterator[replies.TiedBag]:
+        return map(replies.TiedBag.from_json, self._transport.rows(f"{self._path}/review", "bags"))
+
+    # Progress
+
+    def progress(self, *, wait: float = RESULT_WAIT_SECONDS) -> replies.Progress:
+        return replies.Progress.from_json(self._call("GET", "/progress", {"wait": wait}))
+
+    def start_audit(self, size: int) -> int:
+        """Draws about `size` bags that judge the model and never train it. They are the next queries."""
+        return int(self._call("POST", "/audit", json={"size": size})["size"])
+
+    def end_audit(self) -> None:
+        self._call("DELETE", "/audit")
+
+    # Results
+
+    def _scored(
+        self, path: str, params: Mapping[str, Any], limit: int | None
+    ) -> replies.Scored[replies.RankedBag]:
+        scored = replies.Scored[replies.RankedBag]()
+        for page in self._transport.pages(self._path + path, params, limit):
+            scored.take(page, replies.RankedBag.from_json)
+        return scored
+
+    def ranking(
+        self,
+        limit: int | None = 100,
+        *,
+        class_name: str | None = None,
+        labeled: bool | None = None,
+        wait: float = RESULT_WAIT_SECONDS,
+    ) -> replies.Scored[replies.RankedBag]:
+        return self._scored("/ranking", given(labeled=labeled, wait=wait, **{"class": class_name}), limit)
+
+    def doubts(
+        self, limit: int | None = 100, *, wait: float = RESULT_WAIT_SECONDS
+    ) -> replies.Scored[replies.RankedBag]:
+        return self._scored("/doubts", {"wait": wait}, limit)
+
+    def predict(self, bags: Bags, *, wait: float = RESULT_WAIT_SECONDS) -> replies.Scored[replies.Prediction]:
+        scored = replies.Scored[replies.Prediction]()
+        for chunk in npz_chunks(bags):
+            reply = self._call("POST", "/predict", {"wait": wait}, content=chunk.npz, content_type=NPZ_TYPE)
+            scored.take(reply, replies.Prediction.from_json)
+        return scored
+
+    def _download(self, path: str, params: Mapping[str, Any], target: StrPath) -> replies.Download:
+        headers = self._transport.download(self._path + path, params, Path(target))
+        return replies.Download(
+            model_version=int(headers["Nextbag-Model-Version"]), stale=headers["Nextbag-Stale"] == "true"
+        )
+
+    def export(self, path: StrPath, *, wait: float = RESULT_WAIT_SECONDS) -> replies.Download:
+        """Writes every bag's label and prediction to a .csv, .jsonl or .parquet file."""
+        suffix = Path(path).suffix.lower()
+        if suffix not in (".csv", ".jsonl", ".parquet"):
+            raise InputError(f"Cannot tell the format of {path}: end its name in .csv, .jsonl or .parquet.")
+        return self._download("/export", {"format": suffix[1:], "wait": wait}, path)
+
+    def download_model(self, path: StrPath, *, wait: float = RESULT_WAIT_SECONDS) -> replies.Download:
+        """Writes a file for `nextbag_learning.load_model`."""
+        return self._download("/model", {"wait": wait}, path)
+
+    def backup(self, path: StrPath) -> None:
+        self._transport.download(f"{self._path}/backup", {}, Path(path))

@@ -1,0 +1,168 @@
+"""HTTP with safe retries, and the service's problems as exceptions."""
+
+import contextlib
+import os
+import random
+import time
+import uuid
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+import httpx
+import orjson
+
+from nextbag.errors import ApiError, Conflict, InputError, InvalidRequest, NotAllowed, NotFound, Unavailable
+
+FIRST_CONTACT_SECONDS = 2.0  # a service that has never answered is more likely absent than restarting
+FIRST_PAUSE_SECONDS = 0.05
+LONGEST_PAUSE_SECONDS = 1.0
+TIMEOUT = httpx.Timeout(connect=5, read=3600, write=120, pool=None)  # an export is computed before it is sent
+PAGE_SIZE = 1000
+
+_TRY_AGAIN = {408, 429, 502, 503, 504}
+_ERRORS = {400: InvalidRequest, 401: NotAllowed, 403: NotAllowed, 404: NotFound, 409: Conflict}
+_ERRORS |= {413: InvalidRequest, 422: InvalidRequest}
+
+T = TypeVar("T")
+
+
+def to_json(value: Any) -> bytes:
+    def plain(unknown: Any) -> Any:
+        if isinstance(unknown, Mapping):
+            return dict(unknown)
+        if hasattr(unknown, "tolist"):
+            return unknown.tolist()
+        raise TypeError
+
+    try:
+        return orjson.dumps(value, default=plain, option=orjson.OPT_NON_STR_KEYS)
+    except TypeError as error:
+        raise InputError(f"This cannot be sent as JSON: {error}") from None
+
+
+def given(**values: Any) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}
+
+
+class _Busy(Exception):
+    pass
+
+
+def _raise_for_problem(response: httpx.Response) -> None:
+    if response.is_success:
+        return
+    content = response.read()
+    problem = orjson.loads(content) if "problem+json" in response.headers.get("Content-Type", "") else {}
+    detail = (
+        problem.get("detail") or f"{response.status_code} {response.reason_phrase} from {response.url.host}"
+    )
+    if response.status_code in _TRY_AGAIN:
+        raise _Busy(detail)
+    raise _ERRORS.get(response.status_code, ApiError)(detail, response.status_code, problem.get("errors", ()))
+
+
+class Transport:
+    def __init__(self, url: str, token: str, retry_seconds: float) -> None:
+        if not url.startswith(("http://", "https://")):
+            raise InputError(
+                f"The service's URL must start with http:// or https://, which {url!r} does not."
+            )
+        self.url = url
+        self.token = token.strip()
+        self._retry_seconds = retry_seconds
+        self._has_answered = False
+        self._http = httpx.Client(
+            base_url=url,
+            headers={b"Authorization": f"Bearer {self.token}".encode()},
+            timeout=TIMEOUT,
+            verify=url.startswith("https"),  # loading the certificates costs more than ten calls
+            trust_env=httpx.URL(url).host not in ("127.0.0.1", "localhost", "::1"),  # no proxy for loopback
+        )
+
+    def close(self) -> None:
+        self._http.close()
+
+    def _retrying(self, attempt: Callable[[], T]) -> T:
+        pause, failing_since = FIRST_PAUSE_SECONDS, None
+        while True:
+            try:
+                return attempt()
+            except (httpx.TransportError, _Busy) as error:
+                failing_since = failing_since or time.monotonic()
+                patience = self._retry_seconds
+                if isinstance(error, httpx.ConnectError) and not self._has_answered:
+                    patience = min(patience, FIRST_CONTACT_SECONDS)
+                if time.monotonic() - failing_since >= patience:
+                    hint = "" if isinstance(error, _Busy) else " Is `nextbag serve` running there?"
+                    raise Unavailable(f"Nextbag at {self.url} is not available: {error}{hint}") from error
+            time.sleep(pause * random.uniform(0.5, 1.5))
+            pause = min(2 * pause, LONGEST_PAUSE_SECONDS)
+
+    def send(
+        self,
+        method: str,
+        path: str,
+        params: Mapping[str, Any] | None = None,
+        *,
+        json: Any = None,
+        content: bytes | Callable[[], Iterable[bytes]] | None = None,
+        content_type: str = "application/json",
+    ) -> httpx.Response:
+        """Every attempt carries the same Idempotency-Key, so a write that did arrive is not made twice."""
+        headers = (
+            {} if method == "GET" else {"Idempotency-Key": uuid.uuid4().hex, "Content-Type": content_type}
+        )
+        body = content if json is None else to_json(json)
+
+        def attempt() -> httpx.Response:
+            sent = body() if callable(body) else body
+            response = self._http.request(method, path, params=params, content=sent, headers=headers)
+            self._has_answered = True
+            _raise_for_problem(response)
+            return response
+
+        return self._retrying(attempt)
+
+    def call(self, method: str, path: str, params: Mapping[str, Any] | None = None, **body: Any) -> Any:
+        return orjson.loads(self.send(method, path, params, **body).content or b"null")
+
+    def delete(self, path: str) -> None:
+        """Deletes what exists. After a lost reply, the retry finds it already gone."""
+        with contextlib.suppress(NotFound):
+            self.send("DELETE", path)
+
+    def pages(
+        self, path: str, params: Mapping[str, Any], limit: int | None = None
+    ) -> Iterator[dict[str, Any]]:
+        cursor, left = "0", limit
+        while cursor is not None and (left is None or left > 0):
+            page = self.call(
+                "GET", path, {**params, "cursor": cursor, "limit": min(left or PAGE_SIZE, PAGE_SIZE)}
+            )
+            yield page
+            cursor, left = page["next_cursor"], left and left - PAGE_SIZE
+
+    def rows(self, path: str, name: str, limit: int | None = None, **params: Any) -> Iterator[dict[str, Any]]:
+        for page in self.pages(path, given(**params), limit):
+            yield from page[name]
+
+    def download(self, path: str, params: Mapping[str, Any], target: Path) -> httpx.Headers:
+        """The target appears only once it is whole."""
+        partial = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.part")
+
+        def attempt() -> httpx.Headers:
+            with partial.open("wb") as file, self._http.stream("GET", path, params=params) as response:
+                _raise_for_problem(response)
+                file.writelines(response.iter_bytes())
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(target)
+            return response.headers
+
+        try:
+            return self._retrying(attempt)
+        except OSError as error:
+            raise InputError(f"Cannot write {target}: {error.strerror}.") from error
+        finally:
+            partial.unlink(missing_ok=True)
