@@ -1,0 +1,1 @@
+"""The `nextbag` command, and the supervisor behind `nextbag serve`."""

@@ -1,0 +1,3 @@
+from nextbag_cli.main import main
+
+main(prog_name="nextbag")

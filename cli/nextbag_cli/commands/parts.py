@@ -1,0 +1,72 @@
+"""The API and the workers on their own, for a deployment over several hosts."""
+
+import resource
+
+import click
+
+from nextbag_cli.options import option
+from nextbag_cli.running.deployment import (
+    MIB,
+    Deployment,
+    api_options,
+    cache_option,
+    host_option,
+    pass_deployment,
+    port_option,
+    token_option,
+)
+
+WORKER_RETRIES = 20  # a restarting Redis should not cost a worker the job in hand
+OPEN_FILES = 65_536
+
+
+def _allow_many_open_files() -> None:
+    """Each client's connection and each mapped segment takes one, and the usual limit is 1,024."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    most = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, most), hard))
+
+
+@click.command()
+@host_option
+@port_option
+@token_option
+@api_options
+@click.option("--listener", type=int, hidden=True, help="A listening socket's descriptor, from `serve`.")
+@pass_deployment("info")
+def api(
+    deployment: Deployment,
+    host: str,
+    port: int,
+    token: str | None,
+    api_processes: int,
+    allow_origin: tuple[str, ...],
+    listener: int | None,
+) -> None:
+    """Run the API alone, on any host."""
+    from nextbag_service.app import create_app
+    from nextbag_service.server import Server
+
+    _allow_many_open_files()
+    store = deployment.open_store()
+    deployment.check(deployment.open_store(WORKER_RETRIES))
+    address = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+    app = create_app(store, deployment.admin_token(token), allow_origin)
+    Server(app, address if listener is None else f"fd://{listener}", api_processes).run()
+
+
+@click.command()
+@option("--threads", type=click.IntRange(1), show_default="every core", help="Threads for linear algebra.")
+@cache_option
+@pass_deployment("info")
+def worker(deployment: Deployment, threads: int | None, cache_mb: int) -> None:
+    """Run one more worker, on any host."""
+    from threadpoolctl import threadpool_limits
+
+    from nextbag_workers.worker import run_worker
+
+    _allow_many_open_files()
+    store = deployment.open_store(WORKER_RETRIES)
+    deployment.check(store)
+    with threadpool_limits(threads):
+        run_worker(store, cache_mb * MIB)

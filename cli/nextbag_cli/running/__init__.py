@@ -1,0 +1,1 @@
+"""Starting the parts of Nextbag, and keeping them running."""
