@@ -1,0 +1,44 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
+COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
+
+.PHONY: demo serve install dev test lint openapi pins
+
+demo: install
+	$(BIN)/nextbag demo
+
+serve: install
+	$(BIN)/nextbag serve
+
+install: .venv/installed
+
+dev: .venv/installed-dev
+
+test: dev
+	$(BIN)/pytest
+
+lint: dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+openapi: install
+	$(BIN)/python -m nextbag_service > openapi.yaml
+
+pins: $(BIN)/uv
+	$(COMPILE) --group dev --output-file requirements-dev.txt
+	$(COMPILE) --constraint requirements-dev.txt --output-file requirements.txt
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet uv
+
+.venv/installed: pyproject.toml requirements.txt | $(BIN)/uv
+	$(INSTALL) --requirement requirements.txt --editable .
+	touch $@
+
+.venv/installed-dev: .venv/installed requirements-dev.txt
+	$(INSTALL) --requirement requirements-dev.txt
+	touch $@

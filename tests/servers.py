@@ -1,0 +1,103 @@
+"""Real Nextbag processes for tests and benchmarks."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import httpx
+import psutil
+import redis
+
+from nextbag import Client
+from nextbag_cli.running.local_redis import socket_url
+
+NEXTBAG = (sys.executable, "-m", "nextbag_cli")
+TOKEN = "a-token-for-tests"
+
+
+def clean_environment(**variables):
+    return {name: value for name, value in os.environ.items() if not name.startswith("NEXTBAG_")} | variables
+
+
+def wait_for(condition, seconds=60):
+    """Returns the condition's first true value."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "The condition never came true."
+        time.sleep(0.02)
+    return value
+
+
+class Server:
+    """`nextbag serve` on a free loopback port, which it keeps across restarts."""
+
+    def __init__(self, data_dir, *options, command="serve", program=NEXTBAG, token=TOKEN):
+        self.data_dir = Path(data_dir)
+        self.token = token
+        self.port = 0
+        self._command = [*program, command, f"--data-dir={data_dir}", *options]
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *exception):
+        self.stop()
+
+    def start(self):
+        self.process = subprocess.Popen(
+            [*self._command, f"--port={self.port}"],
+            env=clean_environment(**({"NEXTBAG_TOKEN": self.token} if self.token else {})),
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+        self.announcement = self.process.stdout.readline()
+        assert "ready" in self.announcement, "The server did not start."
+        self.url = (self.data_dir / "url").read_text().strip()
+        self.port = httpx.URL(self.url).port
+        return self
+
+    def stop(self):
+        self.process.send_signal(signal.SIGTERM)
+        self.process.communicate(timeout=90)
+
+    def kill(self):
+        """kill -9 of the supervisor and of everything that it started."""
+        processes = [psutil.Process(self.process.pid), *self.children()]
+        for process in processes:
+            try:
+                process.kill()
+            except psutil.NoSuchProcess:
+                continue
+        self.process.communicate()
+
+    def children(self):
+        return psutil.Process(self.process.pid).children(recursive=True)
+
+    def part(self, name):
+        """The supervisor's own children of one kind: "api", "worker", "redis" or "queue"."""
+        found = []
+        for child in psutil.Process(self.process.pid).children():
+            try:
+                words, folder = child.cmdline(), child.cwd()
+            except psutil.Error:
+                continue
+            if name in words[3:4] or folder == str(self.data_dir / name):
+                found.append(child)
+        return found
+
+    def client(self, token=None, **options):
+        return Client(self.url, token or self.token, **options)
+
+    def http(self, token=None):
+        headers = {"Authorization": f"Bearer {token or self.token}"}
+        return httpx.Client(base_url=self.url, headers=headers, timeout=120, verify=False, trust_env=False)
+
+    def redis(self, name="redis"):
+        return redis.Redis.from_url(socket_url(self.data_dir, name))
+
+    def environment(self):
+        """Points the `nextbag` command at this server."""
+        return clean_environment(NEXTBAG_URL=self.url, NEXTBAG_TOKEN=self.token)
