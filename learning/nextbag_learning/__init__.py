@@ -2,6 +2,7 @@
 
 from .bags import Bags, Pool
 from .config import LearnerConfig
+from .estimators import MILIC, NSK, SMILe
 from .learner import Learner
 from .model import Model
 from .models import MODELS
@@ -10,7 +11,9 @@ from .smile import Smile
 from .strategies import STRATEGIES, Selection
 
 __all__ = [
+    "MILIC",
     "MODELS",
+    "NSK",
     "STRATEGIES",
     "Bags",
     "KeyInstance",
@@ -19,6 +22,7 @@ __all__ = [
     "Model",
     "Pool",
     "Prediction",
+    "SMILe",
     "Selection",
     "Smile",
     "load_model",

@@ -7,6 +7,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from .bags import Bags
+
 T = TypeVar("T")
 
 ENTRY_BYTES = 400
@@ -14,11 +16,13 @@ ENTRY_BYTES = 400
 
 
 def nbytes_of(value: object) -> int:
-    """The bytes of the arrays in a value made of arrays, tuples, lists and dataclasses."""
+    """The bytes of the arrays in a value made of arrays, bags, tuples, lists and dataclasses."""
     if isinstance(value, np.ndarray):
         return value.nbytes
     if isinstance(value, tuple | list):
         return sum(map(nbytes_of, value))
+    if isinstance(value, Bags):
+        return nbytes_of([value.instances, value.offsets])
     if is_dataclass(value):
         return sum(nbytes_of(getattr(value, field.name)) for field in fields(value))
     return 0

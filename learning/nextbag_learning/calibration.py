@@ -1,12 +1,107 @@
-"""From scores to probabilities."""
+"""From scores to probabilities, cheaply enough for every round."""
+
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
+from scipy.special import expit, softmax
 
-from .arrays import Floats, Ints
-from .svm import Svm
+from .arrays import Bools, Floats, Ints, smallest
+from .models.base import Fit
 
 MIN_LABELS_PER_SIDE = 3
 
+PRIOR_SLOPE = 1.5
+"""Log odds for each standard deviation of the pool's scores, before any evidence."""
 
-def fit_sigmoid(svm: Svm, groups: Ints) -> Floats:
-    return np.array([2.0, 0.0])
+PRIOR_PRECISION = np.array([6.0, 0.2])
+"""Of the slope and the intercept. Bags asked for their small margin say little about the slope."""
+
+MIN_SLOPE = 0.05
+LARGEST_SHIFT = 4.0
+NEWTON_STEPS = 8
+
+
+def left_out_scores(fit: Fit[Any], groups: Ints) -> Floats:
+    """Each labeled bag's score if its group had no weight in the SVM, without solving again.
+
+    This is the span estimate of Chapelle and Vapnik (NIPS 1999): the support vectors on the margin
+    make up for the missing bags as far as they can, and all others keep their weights.
+    """
+    svm, count = fit.svm, len(groups)
+    fitted = svm.gram @ svm.weights + svm.bias
+    on_margin = (svm.weights != 0) & (np.abs(svm.weights) < svm.costs * (1 - 1e-9))
+    on_margin[smallest(np.abs(np.where(svm.positive, fitted, -fitted) - 1), 2)] = True
+    free = np.flatnonzero(on_margin)
+    # A large constant in the kernel stands for the bias.
+    constant = 10 * svm.gram.diagonal().mean() + 1e-9
+    to_free = svm.gram[free] + constant
+    precision = np.linalg.inv(to_free[:, free] + 1e-7 * constant * np.eye(len(free)))
+    mixtures = precision @ to_free
+    spans = svm.gram.diagonal() + constant - np.einsum("ij,ij->j", to_free, mixtures)
+    spans[free] = 1 / precision.diagonal()
+    shifts = (spans * svm.weights)[:count]
+
+    for group in np.flatnonzero(np.bincount(groups) > 1):
+        members = np.flatnonzero(groups == group)
+        weights, lost = svm.weights[members], free.searchsorted(members[on_margin[members]])
+        mixed = mixtures[:, members] @ weights
+        shifts[members] = (svm.gram[members][:, members] + constant) @ weights - mixed @ to_free[:, members]
+        shifts[members] += np.linalg.solve(precision[lost][:, lost], mixed[lost]) @ mixtures[lost][:, members]
+
+    scores = fitted[:count] if fit.unseen_scores is None else fit.unseen_scores
+    left_out: Floats = scores - np.clip(shifts, -LARGEST_SHIFT, LARGEST_SHIFT)
+    return left_out
+
+
+def fit_sigmoid(scores: Floats, positive: Bools, spread: float) -> Floats:
+    """Platt's slope and intercept under a prior. `spread` is the deviation of the pool's scores."""
+    design = np.column_stack([scores / spread, np.ones(len(scores))])
+    prior, line = np.array([PRIOR_SLOPE, 0]), np.zeros(2)
+    for _ in range(NEWTON_STEPS):
+        chances = expit(design @ line)
+        gradient = (chances - positive) @ design + PRIOR_PRECISION * (line - prior)
+        hessian = design.T * (chances * (1 - chances)) @ design + np.diag(PRIOR_PRECISION)
+        step = np.linalg.solve(hessian, gradient)
+        if line[0] - step[0] < MIN_SLOPE:
+            # The order of the scores is the model's to decide, so the slope stays positive.
+            step[0] = line[0] - MIN_SLOPE
+            step[1] = (gradient[1] - hessian[0, 1] * step[0]) / hessian[1, 1]
+        line -= step
+        if np.abs(step).max() < 1e-4:
+            break
+    line[0] /= spread
+    return line
+
+
+def fit_temperature(table: Floats, truth: Bools, spread: float) -> float:
+    """The one slope that, in a softmax over a (bags, classes) table, makes the true classes likeliest."""
+    scores, slope = table / spread, MIN_SLOPE
+    for _ in range(NEWTON_STEPS):
+        chances = softmax(slope * scores, axis=1)
+        expected = (chances * scores).sum(axis=1)
+        gradient = (expected - scores[truth]).sum() + PRIOR_PRECISION[0] * (slope - PRIOR_SLOPE)
+        curvature = (chances * scores**2).sum() - expected @ expected + PRIOR_PRECISION[0]
+        slope = max(MIN_SLOPE, slope - float(np.clip(gradient / curvature, -1, 1)))
+    return slope / spread
+
+
+def calibrate(
+    table: Floats, truth: Bools, pool_scores: Mapping[int, Floats], exclusive: bool
+) -> Floats | None:
+    """(classes, 2): each class's slope and intercept, from the labeled bags' left-out class scores.
+
+    `pool_scores` has the classes with a boundary. `exclusive` asks for a softmax. None if labels are too few.
+    """
+    counts = truth.sum(axis=0)
+    if np.minimum(counts, len(truth) - counts).max() < MIN_LABELS_PER_SIDE:
+        return None
+    spreads = {i: float(each[:: 1 + len(each) // 4096].std()) + 1e-3 for i, each in pool_scores.items()}
+    lines = np.zeros((len(counts), 2))
+    if exclusive:
+        lines[:, 0] = fit_temperature(table, truth, float(np.mean(list(spreads.values()))))
+        return lines
+    lines[:, 1] = np.log((counts + 1) / (len(truth) - counts + 1))
+    for index, spread in spreads.items():
+        lines[index] = fit_sigmoid(table[:, index], truth[:, index], spread)
+    return lines

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+from sklearn.utils.extmath import randomized_svd
 
 from .arrays import Floats
 from .bags import Bags
@@ -37,6 +38,16 @@ class Transform(Stored):
         centre = rows.mean(axis=0, dtype=np.float64)
         return cls.of(centre, reciprocal(rows.std(axis=0, dtype=np.float64), centre))
 
+    @classmethod
+    def whitening(cls, rows: Floats, components: int, shrinkage: float) -> Transform:
+        """Onto the leading principal axes of the standardized rows, over `sqrt(variance + shrinkage)`."""
+        standard = cls.standardizing(rows)
+        _, singular, axes = randomized_svd(
+            standard(rows), min(components, *rows.shape), n_iter=2, random_state=0
+        )
+        scale = standard.scale[:, None] * axes.T / np.sqrt(singular**2 / len(rows) + shrinkage)
+        return cls.of(standard.centre, scale)
+
     def __call__(self, instances: Floats) -> Floats:
         points: Floats = instances - self.centre
         if self.scale.ndim == 2:
@@ -51,6 +62,11 @@ class Transform(Stored):
 def squared_norms(points: Floats) -> Floats:
     norms: Floats = np.einsum("ij,ij->i", points, points)
     return norms
+
+
+def unit_rows(vectors: Floats) -> Floats:
+    unit: Floats = vectors / (np.sqrt(squared_norms(vectors))[:, None] + 1e-12)
+    return unit
 
 
 def squared_distances(rows: Floats, columns: Floats) -> Floats:

@@ -12,12 +12,12 @@ from numpy.typing import ArrayLike
 from .arrays import Bools, Floats, Ints
 from .bags import Bags
 from .cache import nbytes_of
-from .calibration import MIN_LABELS_PER_SIDE, fit_sigmoid
-from .cold_start import ColdStart
+from .calibration import calibrate, left_out_scores
 from .config import LearnerConfig
 from .models import MODELS
 from .models.base import Training
-from .predictor import CalibratedPredictor, Prediction
+from .predictor import CalibratedPredictor, Prediction, Predictor
+from .similarity import similarity_to
 from .snapshot import Snapshot
 from .strategies import STRATEGIES, Selection
 from .validation import auc, held_out_scores
@@ -29,65 +29,75 @@ class Model:
     def __init__(
         self, config: LearnerConfig, snapshot: Snapshot, labeled: Ints, truth: Bools, groups: Ints
     ) -> None:
-        self.config, self.pool_size = config, snapshot.size
-        self._snapshot, self._labeled, self._truth, self._groups = snapshot, labeled, truth, groups
+        self.config, self.snapshot, self.pool_size, self.labeled = config, snapshot, snapshot.size, labeled
+        self._truth, self._groups = truth, groups
         self._method = MODELS[config.model](config.model_options, snapshot)
         self._pool_scores: dict[int, Floats] = {}
+        self._left_out: dict[int, Floats] = {}
 
         counts = truth.sum(axis=0)
         seen = [index for index in config.targets if counts[index]]
         universal = [index for index in seen if counts[index] == len(labeled)]
         self.trained = len(seen) > len(universal)
-        similar = bool(seen) and (config.positive_class is not None or config.multi_label)
-        self.cold_start = ColdStart(snapshot, labeled, self.scores if similar else None)
-
-        scorers: dict[int, Any] = {}
-        sigmoid = np.tile([0.0, -np.log(len(labeled) + 1)], (len(config.classes), 1))
-        sigmoid[universal] *= -1
-        for index in seen:
-            if not self.trained:
-                scorers[index] = self.cold_start.like(labeled)
-            elif index not in universal:
-                snapshot.pause()
-                fit = self._method.fit(self._training(index))
-                scorers[index], sigmoid[index] = fit.scorer, fit_sigmoid(fit.svm, groups)
-        if config.positive_class is not None and seen:
-            sigmoid[1 - seen[0]] = sigmoid[seen[0]] * [1, -1]
-        calibrated = any(min(counts[i], len(labeled) - counts[i]) >= MIN_LABELS_PER_SIDE for i in scorers)
-        self.predictor = CalibratedPredictor(
+        if self.trained:
+            scorers = {index: self._train(index) for index in seen if index not in universal}
+        else:
+            scorers = dict.fromkeys(seen, similarity_to(labeled, snapshot)) if seen else {}
+        width = snapshot.pool.width if snapshot.size else 0
+        self._predictor = Predictor(
             list(config.classes),
             config.positive_class,
             config.multi_label,
-            snapshot.pool.width if snapshot.size else 0,
+            width,
             scorers,
             self.trained,
             universal,
-            sigmoid if calibrated else None,
         )
+
+    def _train(self, index: int) -> Any:
+        self.snapshot.pause()
+        fit = self._method.fit(self._training(index))
+        self._left_out[index] = left_out_scores(fit, self._groups)
+        return fit.scorer
+
+    @cached_property
+    def predictor(self) -> CalibratedPredictor:
+        """What `save` writes: the model apart from its pool."""
+        log_odds = None
+        if self.trained:
+            table = self._predictor.by_class(self._left_out, len(self.labeled))
+            pool_scores = {index: self._scores_of(index) for index in self._left_out}
+            log_odds = calibrate(table, self._truth, pool_scores, self._predictor.exclusive)
+        return CalibratedPredictor(**vars(self._predictor), log_odds=log_odds)
+
+    @property
+    def has_only_examples(self) -> bool:
+        """Whether the labels so far show what is sought, and nothing to tell it from."""
+        return not self.trained and bool(self._predictor.scorers) and not self._predictor.exclusive
 
     @property
     def nbytes(self) -> int:
-        return nbytes_of([*self.predictor.scorers.values(), *self._pool_scores.values(), self._truth])
+        return nbytes_of([*self._predictor.scorers.values(), *self._pool_scores.values(), self._truth])
 
     def select(self, n: int, blocked: Bools | None = None, taken: Sequence[int] = ()) -> Selection:
         """The next bags to ask about, best first: none that is labeled, blocked or in other hands."""
         free = np.ones(self.pool_size, bool) if blocked is None else ~blocked
         taken = sorted(index for index in taken if index < self.pool_size)
-        free[self._labeled] = free[taken] = False
+        free[self.labeled] = free[taken] = False
         return STRATEGIES[self.config.strategy].select(self, n, free, taken)
 
     def scores(self, class_index: int | None = None) -> Floats:
         """For each pool bag. By default of the positive class or, with none, of the bag's top class."""
-        if class_index is not None and class_index in self.predictor.scorers:
+        if class_index is not None and class_index in self._predictor.scorers:
             return self._scores_of(class_index)
         if class_index is not None:
             return self._table(slice(None))[:, class_index]
-        columns = [self._scores_of(index) for index in self.predictor.scorers] or [np.zeros(self.pool_size)]
+        columns = [self._scores_of(index) for index in self._predictor.scorers] or [np.zeros(self.pool_size)]
         return columns[0] if len(columns) == 1 else np.max(columns, axis=0)
 
     def margins(self) -> Floats:
         """Each pool bag's distance from the nearest boundary, or the gap between its top two classes."""
-        columns = [self._scores_of(index) for index in self.predictor.scorers]
+        columns = [self._scores_of(index) for index in self._predictor.scorers]
         if len(columns) == 1 or self.config.multi_label:
             nearest: Floats = reduce(np.minimum, map(np.abs, columns))
             return nearest
@@ -97,11 +107,11 @@ class Model:
         return top - second
 
     def embed(self, indices: Ints) -> Floats:
-        return np.hstack([self._method.embed(scorer, indices) for scorer in self.predictor.scorers.values()])
+        return np.hstack([self._method.embed(scorer, indices) for scorer in self._predictor.scorers.values()])
 
     def predicted(self) -> Bools:
         """(pool bags, classes): which classes are predicted."""
-        return self.predictor.predicted(self._table(slice(None)))
+        return self._predictor.predicted(self._table(slice(None)))
 
     def explain(self, indices: Iterable[int]) -> list[Prediction]:
         chosen = list(indices)
@@ -112,7 +122,7 @@ class Model:
 
     def class_scores(self, bags: Bags | Iterable[ArrayLike]) -> Floats:
         """(bags, classes) for new bags, without the cost of explaining them."""
-        return self.predictor.class_scores(bags)
+        return self._predictor.class_scores(bags)
 
     def save(self, file: IO[bytes]) -> None:
         self.predictor.save(file)
@@ -128,7 +138,7 @@ class Model:
         else:
             doubts = np.fmax.reduce(np.where(truth, np.nan, scores), axis=1) - scores[truth]
         judged = ~np.isnan(doubts)
-        return dict(zip(self._labeled[judged].tolist(), doubts[judged].tolist(), strict=True))
+        return dict(zip(self.labeled[judged].tolist(), doubts[judged].tolist(), strict=True))
 
     def cross_validated_auc(self) -> float | None:
         """Over the labeled bags; the mean over classes if several are modelled."""
@@ -138,26 +148,26 @@ class Model:
 
     @cached_property
     def _held_out(self) -> dict[int, Floats]:
-        indices = self.predictor.scorers if self.trained else ()
+        indices = self._predictor.scorers if self.trained else ()
         return {
             index: held_out_scores(self._method, self._training(index), self._groups) for index in indices
         }
 
     def _training(self, index: int) -> Training:
-        return Training(self._labeled, self._truth[:, index], self.config.smile, self.config.seed)
+        return Training(self.labeled, self._truth[:, index], self.config.smile, self.config.seed)
 
     def _scores_of(self, index: int) -> Floats:
         if index not in self._pool_scores:
-            source: Any = self._method if self.trained else self.cold_start
-            scores = source.score_pool(self.predictor.scorers[index])
+            scorer: Any = self._predictor.scorers[index]
+            scores = self._method.score_pool(scorer) if self.trained else scorer.score_pool(self.snapshot)
             scores.flags.writeable = False
             self._pool_scores[index] = scores
         return self._pool_scores[index]
 
     def _table(self, rows: slice | list[int]) -> Floats:
-        columns = {index: self._scores_of(index)[rows] for index in self.predictor.scorers}
-        return self.predictor.by_class(columns, self.pool_size if isinstance(rows, slice) else len(rows))
+        columns = {index: self._scores_of(index)[rows] for index in self._predictor.scorers}
+        return self._predictor.by_class(columns, self.pool_size if isinstance(rows, slice) else len(rows))
 
     def _read(self, index: int) -> Floats:
-        self._snapshot.pause()
-        return self._snapshot.pool[index]
+        self.snapshot.pause()
+        return self.snapshot.pool[index]

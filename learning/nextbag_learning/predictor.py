@@ -11,7 +11,7 @@ from typing import IO
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit
+from scipy.special import expit, softmax
 
 from .arrays import Bools, Floats
 from .bags import Bags
@@ -51,6 +51,11 @@ class Predictor:
     universal: list[int]
     """Classes that every labeled bag has, and so have no boundary."""
 
+    @property
+    def exclusive(self) -> bool:
+        """Whether the classes compete for the top score."""
+        return self.positive_class is None and not self.multi_label
+
     def by_class(self, scores: Mapping[int, Floats], count: int) -> Floats:
         """(bags, classes) from each scorer's scores."""
         table = np.zeros((count, len(self.classes)))
@@ -86,7 +91,7 @@ class Predictor:
             is_positive = np.array(self.classes) == self.positive_class
             predicted: Bools = (table[:, is_positive] > 0) == is_positive
             return predicted
-        return np.equal.outer(table.argmax(axis=1), range(len(self.classes)))
+        return np.asarray(table.argmax(axis=1)[:, None] == np.arange(len(self.classes)))
 
     def _checked(self, bags: Bags | Iterable[ArrayLike]) -> Bags:
         bags = bags if isinstance(bags, Bags) else Bags.from_arrays(bags)
@@ -97,18 +102,17 @@ class Predictor:
 
 @dataclass(frozen=True)
 class CalibratedPredictor(Predictor):
-    sigmoid: Floats | None
+    log_odds: Floats | None
     """(classes, 2): the slope and intercept that turn each class's score into log odds."""
 
     def probabilities(self, table: Floats) -> Floats | None:
-        if self.sigmoid is None:
+        if self.log_odds is None:
             return None
-        logits = table * self.sigmoid[:, 0] + self.sigmoid[:, 1]
-        probabilities: Floats = expit(logits)
-        if self.multi_label or self.positive_class is not None:
-            return probabilities
-        probabilities += 1e-12
-        probabilities /= probabilities.sum(axis=1, keepdims=True)
+        logits = table * self.log_odds[:, 0] + self.log_odds[:, 1]
+        probabilities: Floats = softmax(logits, axis=1) if self.exclusive else expit(logits)
+        if self.positive_class is not None:
+            positive = self.classes.index(self.positive_class)
+            probabilities[:, 1 - positive] = 1 - probabilities[:, positive]
         return probabilities
 
     def predict(self, bags: Bags | Iterable[ArrayLike]) -> list[Prediction]:
@@ -142,7 +146,7 @@ class CalibratedPredictor(Predictor):
             "format": FORMAT,
             "version": FORMAT_VERSION,
             "scorers": list(self.scorers),
-            "sigmoid": None if self.sigmoid is None else self.sigmoid.tolist(),
+            "log_odds": None if self.log_odds is None else self.log_odds.tolist(),
         }
         arrays = flatten("header", json.dumps(header))
         for index, scorer in self.scorers.items():
@@ -157,7 +161,7 @@ def load_model(file: str | PathLike[str] | IO[bytes]) -> CalibratedPredictor:
             header = json.loads(arrays["header"].item())
             if (found := (header.pop("format"), header.pop("version"))) == (FORMAT, FORMAT_VERSION):
                 header["scorers"] = {index: restore(str(index), arrays) for index in header["scorers"]}
-                header["sigmoid"] = header["sigmoid"] and np.array(header["sigmoid"])
+                header["log_odds"] = header["log_odds"] and np.array(header["log_odds"])
                 return CalibratedPredictor(**header)
     except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
         raise ValueError("this is not a Nextbag model file, or it is damaged") from error

@@ -66,3 +66,10 @@ class Space:
                 parts.append(nearest_distances(other, block.instances))
             measured += np.split(np.concatenate(parts), offsets_of(block.sizes)[1:-1], axis=1)
         return measured
+
+
+def whitened(snapshot: Snapshot) -> Space:
+    """The space of the cold start, whatever the model."""
+    return Space(
+        snapshot, "cold start", lambda pool: Transform.whitening(pool.sample_instances(), 32, shrinkage=0.1)
+    )

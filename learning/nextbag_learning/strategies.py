@@ -10,16 +10,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .arrays import Bools, Floats, Ints, smallest
-from .geometry import squared_norms
+from .exploration import explore
+from .geometry import unit_rows
 
 if TYPE_CHECKING:
     from .model import Model
 
-WINDOW = 64
+WINDOW = 128
 """The best bags by the strategy, among which a diverse batch is sought."""
 
 PICKS_PER_WINDOW = 16
-DIVERSITY = 1.0
+DIVERSITY = 4.0
+"""What being the same as a chosen bag costs, in multiples of the range of costs in the window."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class SimpleMargin(Strategy):
 
     def select(self, model: Model, n: int, free: Bools, taken: Sequence[int]) -> Selection:
         if not model.trained:
-            return model.cold_start.select(n, free, taken)
+            return cold_start(model, n, free, taken)
         return Selection(diverse_batch(model.margins(), model.embed, n, free, taken), "margin")
 
 
@@ -48,7 +50,7 @@ class MostPositive(Strategy):
 
     def select(self, model: Model, n: int, free: Bools, taken: Sequence[int]) -> Selection:
         if not model.trained:
-            return model.cold_start.select(n, free, taken)
+            return cold_start(model, n, free, taken)
         return Selection(cheapest(-model.scores(), n, free).tolist(), "most_positive")
 
 
@@ -56,8 +58,7 @@ class Random(Strategy):
     """The control: one seeded order of the pool, whatever the labels."""
 
     def select(self, model: Model, n: int, free: Bools, taken: Sequence[int]) -> Selection:
-        order = np.random.default_rng(model.config.seed).random(model.pool_size)
-        return Selection(cheapest(order, n, free).tolist(), "random")
+        return Selection(at_random(model, n, free), "random")
 
 
 STRATEGIES: dict[str, Strategy] = {
@@ -65,6 +66,21 @@ STRATEGIES: dict[str, Strategy] = {
     "random": Random(),
     "most_positive": MostPositive(),
 }
+
+
+def cold_start(model: Model, n: int, free: Bools, taken: Sequence[int]) -> Selection:
+    if model.has_only_examples:
+        return Selection(cheapest(-model.scores(), n, free).tolist(), "similar")
+    chosen = explore(model.snapshot, n, free, [*model.labeled, *taken]) if free.any() else []
+    if len(chosen) < n:
+        free[chosen] = False
+        chosen += at_random(model, n - len(chosen), free)
+    return Selection(chosen, "explore")
+
+
+def at_random(model: Model, n: int, free: Bools) -> list[int]:
+    order = np.random.default_rng(model.config.seed).random(model.pool_size)
+    return list(cheapest(order, n, free).tolist())
 
 
 def cheapest(costs: Floats, n: int, free: Bools) -> Ints:
@@ -83,17 +99,16 @@ def diverse_batch(
     while len(chosen) < n and len(ranked):
         window = ranked[:WINDOW]
         vectors = embed(np.concatenate([window, np.array([*taken, *chosen], np.int64)]))
-        vectors = vectors - vectors[: len(window)].mean(axis=0)
-        vectors /= np.sqrt(squared_norms(vectors))[:, None] + 1e-12
-        likeness = np.maximum(vectors @ vectors[: len(window)].T, 0)
-        penalty = likeness[len(window) :].max(axis=0, initial=0)
+        vectors = unit_rows(vectors - vectors[: len(window)].mean(axis=0))
+        vectors, others = vectors[: len(window)], vectors[len(window) :]
+        penalty = (others @ vectors.T).max(axis=0, initial=0)
         own = costs[window].astype(np.float64)
-        weight = DIVERSITY * (own[-1] - own[0])
+        weight = DIVERSITY * (own[-1] - own[0]) + 1e-9
         picks = []
         for _ in range(min(PICKS_PER_WINDOW, n - len(chosen), len(window))):
             picks.append(pick := int(np.argmin(own + weight * penalty)))
             own[pick] = np.inf
-            penalty = np.maximum(penalty, likeness[pick])
+            penalty = np.maximum(penalty, vectors @ vectors[pick])
         chosen += window[picks].tolist()
         ranked = np.delete(ranked, picks)
     return chosen

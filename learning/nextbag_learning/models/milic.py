@@ -123,7 +123,7 @@ class Milic(Method[MilicScorer]):
         prototypes = self.space.transform(np.array([self.snapshot.bag(bag)[row] for bag, row in sources]))
         if training.smile.bags:
             labeled = self.space.take(training.indices)
-            shuffled = training.shuffle(labeled, same_size=True)
+            shuffled = training.shuffle(labeled)
             distances = np.vstack(
                 [distances, shuffled.min_of(squared_distances(labeled.instances, prototypes))]
             )
@@ -141,7 +141,9 @@ class Milic(Method[MilicScorer]):
             svm.bias,
             options.gamma,
         )
-        return Fit(scorer, svm, scorer.decide(without_own(distances[: len(training.indices)], sources, training)))
+        return Fit(
+            scorer, svm, scorer.decide(without_own(distances[: len(training.indices)], sources, training))
+        )
 
     def score_pool(self, scorer: MilicScorer) -> Floats:
         columns = self.space.to_pool(scorer.sources.tolist())
