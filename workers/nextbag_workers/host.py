@@ -9,9 +9,10 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from redis import RedisError
+from rq import Queue
 
 from nextbag_store.errors import Missing, StoreError, Unavailable
-from nextbag_store.queue import CLAIM_MS, REPORTS, TRAINING
+from nextbag_store.queue import ANY_WORKER, CLAIM_MS, REPORTS, TRAINING
 from nextbag_store.store import Store
 from nextbag_workers.reports import REPORTS_BY_NAME, ReportRequest
 from nextbag_workers.warm import WarmSession
@@ -34,10 +35,10 @@ class Host:
     def __init__(self, store: Store, cache_bytes: int) -> None:
         self.store = store
         self.name = uuid.uuid4().hex
-        self.queues = [
-            store.queue.queue(kind, own) for kind in (TRAINING, REPORTS) for own in (self.name, "")
-        ]
-        self.run_waiting_training: Callable[[], bool] = lambda: False
+        workers = (self.name, ANY_WORKER)
+        self._training_queues = [store.queue.queue(TRAINING, worker) for worker in workers]
+        self.queues = self._training_queues + [store.queue.queue(REPORTS, worker) for worker in workers]
+        self.run_waiting: Callable[[list[Queue]], bool] = lambda queues: False
         self._cache_bytes = cache_bytes
         self._warm: dict[str, WarmSession] = {}  # least recently used first
         self._sizes: dict[str, int] = {}
@@ -45,6 +46,7 @@ class Host:
         self._deferred: set[str] = set()
         self._unprepared: dict[str, None] = {}
         self._preparing = False
+        self._nested_jobs = 0
         self._next_glance = self._next_tidy = 0.0
 
     def start(self) -> None:
@@ -128,21 +130,26 @@ class Host:
         if self._preparing:
             if self.store.queue.redis.exists(*(queue.key for queue in self.queues)):
                 raise _RealWorkArrived
-        elif len(self._computing) < MOST_NESTED_JOBS:
-            self._run_training_for(TURN_SECONDS)
+        else:
+            self._give_way(self._training_queues)
         self._next_glance = time.monotonic() + GLANCE_SECONDS
 
-    def _run_training_for(self, seconds: float) -> None:
-        deadline = time.monotonic() + seconds
-        while self.run_waiting_training() and time.monotonic() < deadline:
-            pass
+    def _give_way(self, queues: list[Queue]) -> None:
+        deadline = time.monotonic() + TURN_SECONDS
+        self._nested_jobs += 1
+        try:
+            while self._nested_jobs <= MOST_NESTED_JOBS and self.run_waiting(queues):
+                if time.monotonic() > deadline:
+                    return
+        finally:
+            self._nested_jobs -= 1
 
     def _between_slices(self) -> None:
-        """Called by a long report while its learner is at rest, so its own session may train too."""
+        """Called by a long report while its learner is at rest, so any job may run, even its own session's."""
         uid = self._computing.pop()
         try:
             self._requeue_deferred()
-            self._run_training_for(TURN_SECONDS)
+            self._give_way(self._training_queues if self._computing else self.queues)
         finally:
             self._computing.append(uid)
 

@@ -27,7 +27,7 @@ class WarmWorker(SimpleWorker):
         super().__init__(host.queues, connection=host.store.queue.redis, serializer=JSONSerializer)
         self._host = host
         self.stopped_on_request = False
-        host.run_waiting_training = self._run_waiting_training
+        host.run_waiting = self._run_waiting
 
     def _dequeue(self, queues: list[Queue], timeout: float | None) -> tuple[Job, Queue] | None:
         with contextlib.suppress(DequeueTimeout):
@@ -47,8 +47,8 @@ class WarmWorker(SimpleWorker):
                 host.tidy()
         return found
 
-    def _run_waiting_training(self) -> bool:
-        if found := self._dequeue(self._host.queues[:2], None):
+    def _run_waiting(self, queues: list[Queue]) -> bool:
+        if found := self._dequeue(queues, None):
             self.execute_job(*found)
             self.set_state(WorkerStatus.BUSY)
         return found is not None

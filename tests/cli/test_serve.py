@@ -1,0 +1,67 @@
+import signal
+import stat
+import subprocess
+
+import psutil
+
+from nextbag import Client
+from nextbag_cli.demo import demo_bags
+from tests.pools import label_queries, witness_pool
+from tests.servers import NEXTBAG, Server, clean_environment, wait_for
+
+
+def all_gone(processes):
+    return not any(process.is_running() and process.status() != psutil.STATUS_ZOMBIE for process in processes)
+
+
+def test_answers_and_the_next_question_survive_kill_9_of_everything(tmp_path):
+    pool, truth = witness_pool()
+    with Server(tmp_path, "--workers=1") as server:
+        session = server.client().create_session()
+        session.add_bags(pool)
+        answered = label_queries(session, truth, 20)
+        [before] = session.next_query()
+        server.kill()
+
+        server.start()
+        redis = server.redis()
+        assert redis.delete(*redis.keys("*lease*"), *redis.keys("*model*")) == 4
+        assert [answer.bag_id for answer in session.history()] == answered
+        assert session.next_query(wait=60).queries[0].bag_id == before.bag_id
+
+
+def test_serve_restarts_its_parts_guards_its_directory_and_leaves_no_orphans(tmp_path):
+    pool, truth = witness_pool()
+    with Server(tmp_path / ("a long name, " * 9), "--workers=1") as server:
+        session = server.client().create_session(model="nsk")
+        session.add_bags(pool)
+        for part in ("worker", "api", "redis", "queue"):
+            [victim] = server.part(part)
+            victim.kill()
+            label_queries(session, truth, 2)
+        assert session.status().counts.labeled == 8
+        assert not session.next_query(wait=60).stale
+
+        second = [*NEXTBAG, "serve", "--port=0", f"--data-dir={server.data_dir}"]
+        refused = subprocess.run(second, capture_output=True, text=True, env=clean_environment())
+        assert (refused.returncode, "already using" in refused.stderr) == (1, True)
+
+        children = server.children()
+        server.process.kill()
+        wait_for(lambda: all_gone(children))
+
+
+def test_the_demo_needs_no_setup_and_stops_on_ctrl_c(monkeypatch, tmp_path):
+    for name in ("NEXTBAG_URL", "NEXTBAG_TOKEN"):
+        monkeypatch.delenv(name, raising=False)
+    with Server(tmp_path, "--workers=1", command="demo", token=None) as server:
+        assert stat.S_IMODE((tmp_path / "token").stat().st_mode) == 0o600
+        session = Client(data_dir=tmp_path).session("digits")
+        truth = {bag.bag_id: holds_a_nine for bag, holds_a_nine in demo_bags()}
+        label_queries(session, truth, 40)
+        assert sum(truth[bag.bag_id] for bag in session.ranking(20, labeled=False)) >= 17
+
+        children = server.children()
+        server.process.send_signal(signal.SIGINT)
+        assert server.process.wait() == 0
+        wait_for(lambda: all_gone(children))

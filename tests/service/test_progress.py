@@ -1,0 +1,82 @@
+import pytest
+
+from nextbag import Bag, Conflict
+from tests.pools import label_queries, witness_pool
+
+
+def test_a_budget_is_never_overspent_and_can_be_raised(session, truth):
+    session.update(stopping={"label_budget": 12})
+    label_queries(session, truth, 9)
+    batch = session.next_query(10)
+    assert (len(batch), session.next_query(annotator="other").status) == (3, "all_leased")
+    assert len(label_queries(session, truth, 60)) == 3
+    assert session.next_query().status == "stopped"
+    assert session.progress().stopping.stopped
+    session.update(stopping={"label_budget": 13})
+    assert session.next_query().status == "ok"
+
+
+def test_a_run_of_negatives_stops_only_after_a_first_positive(session):
+    session.update(stopping={"negative_run": 3})
+    session.answer_many([{"bag_id": f"bag-00{number}", "label": 0} for number in (1, 2, 4)])
+    assert session.next_query().status == "ok"
+    session.answer_many([{"bag_id": f"bag-00{number}", "label": number == 0} for number in (0, 5, 7, 8)])
+    assert session.next_query().status == "stopped"
+    session.update(stopping={"negative_run": 3, "label_budget": 8, "combine": "all"})
+    assert session.next_query().status == "ok"
+
+
+@pytest.fixture
+def large(client):
+    pool, truth = witness_pool(bags=300)
+    session = client.create_session(model="milic", stopping={"stability": 0.8})
+    session.add_bags(
+        Bag(bag.bag_id, bag.instances, group=f"g{number // 2}") for number, bag in enumerate(pool)
+    )
+    return session, truth
+
+
+def test_stability_stops_at_a_fixed_count_however_the_answers_were_timed(client, large):
+    session, truth = large
+    asked = label_queries(session, truth, 300)
+    assert 40 <= len(asked) < 150
+    assert len(asked) % 10 == 0
+
+    at_once = client.create_session(pool_from=session.id, model="milic", stopping={"stability": 0.8})
+    at_once.answer_many([{"bag_id": bag_id, "label": truth[bag_id]} for bag_id in asked])
+    assert at_once.next_query().status == "stopped"
+    history = session.progress().history
+    assert [each.stability for each in at_once.progress().history] == [each.stability for each in history]
+    assert sum(history[-1].classes.values()) == len(asked)
+
+
+def test_a_model_that_says_no_to_everything_is_never_stable(large):
+    session, truth = large
+    session.answer_many([{"bag_id": bag_id, "label": 0} for bag_id in list(truth)[:60]])
+    assert session.next_query().status == "ok"
+
+
+def test_an_audit_takes_whole_groups_and_never_trains_the_model(large):
+    session, truth = large
+    trained_on = {session.bag(bag_id).group for bag_id in label_queries(session, truth, 12)}
+    before = [(bag.bag_id, bag.score) for bag in session.ranking(20)]
+    size = session.start_audit(60)
+    with pytest.raises(Conflict, match="already"):
+        session.start_audit(10)
+    assert "Too few positives" in session.progress().audit.quality[0].note
+
+    session.update(stopping={"label_budget": 12})
+    sample = session.next_query(size + 5)
+    groups = {session.bag(query.bag_id).group for query in sample}
+    assert {query.reason for query in sample} == {"audit"}
+    assert len(sample) == size == 2 * len(groups)
+    assert not groups & trained_on
+    session.answer_many([{"bag_id": query.bag_id, "label": truth[query.bag_id]} for query in sample])
+
+    assert [(bag.bag_id, bag.score) for bag in session.ranking(20)] == before
+    progress = session.progress()
+    auc = progress.audit.quality[0].auc
+    assert 0.5 < auc.low <= auc.value <= auc.high <= 1
+    assert progress.history[-1].audit_auc > 0.5
+    session.end_audit()
+    assert [(bag.bag_id, bag.score) for bag in session.ranking(20)] != before

@@ -1,0 +1,160 @@
+"""A worker's host driven in this process, against a real Redis that has no other worker."""
+
+import pytest
+
+from nextbag_cli.running.local_redis import socket_url
+from nextbag_learning import Learner
+from nextbag_store.store import Store, StoreConfig
+from nextbag_workers import host as host_module
+from nextbag_workers.host import Host
+from tests.pools import witness_pool
+from tests.servers import Server
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("data"), "--workers=0") as running:
+        yield running
+
+
+@pytest.fixture
+def store(server):
+    store = Store(
+        StoreConfig(
+            socket_url(server.data_dir, "redis"), socket_url(server.data_dir, "queue"), server.data_dir
+        )
+    )
+    store.queue.redis.flushall()
+    return store
+
+
+@pytest.fixture
+def new_session(server, store):
+    def make(model="nsk"):
+        session = server.client().create_session(model=model)
+        session.add_bags(witness_pool()[0])
+        session.answer_many([{"bag_id": f"bag-00{number}", "label": number % 3 == 0} for number in range(6)])
+        return session, store.session(session.id).uid
+
+    return make
+
+
+@pytest.fixture
+def fits(monkeypatch):
+    """The labels of every model that is really fitted."""
+    calls, fit = [], Learner.fit
+    monkeypatch.setattr(
+        Learner, "fit", lambda self, labels, groups: calls.append(labels) or fit(self, labels, groups)
+    )
+    return calls
+
+
+def test_with_no_worker_a_query_is_stale_rather_than_stuck(server, store, new_session):
+    session, uid = new_session()
+    reply = session.next_query(wait=0)
+    assert (reply.status, reply.stale, reply.queries[0].reason) == ("ok", True, "random")
+    assert session.status().training
+    assert server.http().get("/readyz").status_code == 503
+
+    Host(store, 10**9).train(uid)
+    reply = session.answer_and_next(reply.queries[0].bag_id, 0, wait=0)
+    assert (reply.stale, reply.queries[0].reason, reply.model_version) == (True, "margin", 8)
+
+
+@pytest.mark.parametrize("model", ["nsk", "milic", "auto"])
+def test_a_model_prepared_ahead_asks_what_a_cold_rebuild_asks(store, new_session, truth, fits, model):
+    session, uid = new_session(model)
+    warm = Host(store, 10**9)
+    warm.train(uid)
+    for _ in range(8):
+        [query] = session.next_query()
+        store.queue.redis.flushall()
+        warm.prepare_ahead()
+        session.answer(query.bag_id, truth[query.bag_id])
+        fits.clear()
+        warm.train(uid)
+        assert fits == []
+        [prepared] = session.next_query()
+
+        session.release()
+        store.queue.redis.flushall()
+        store.redis.delete(store.by_uid(uid).key("model"))
+        Host(store, 10**9).train(uid)
+        [rebuilt] = session.next_query()
+        assert (rebuilt.bag_id, rebuilt.score) == (prepared.bag_id, pytest.approx(prepared.score, abs=1e-4))
+
+
+def test_preparing_ahead_gives_way_to_a_waiting_job(store, new_session):
+    _, uid = new_session("milic")
+    host = Host(store, 10**9)
+    host.train(uid)
+    assert store.queue.depth("training") > 0
+    host.prepare_ahead()
+    assert host.has_plans
+    store.queue.redis.flushall()
+    host.prepare_ahead()
+    assert not host.has_plans
+
+
+def test_long_training_lets_other_sessions_train(monkeypatch, store, new_session):
+    (slow, slow_uid), (quick, quick_uid) = new_session("milic"), new_session()
+    monkeypatch.setattr(host_module, "TURN_SECONDS", 0)
+    host, waiting, seen = Host(store, 10**9), [quick_uid, slow_uid], []
+
+    def run_waiting(queues):
+        if waiting:
+            host.train(waiting.pop(0))
+            seen.append((slow.status().training, quick.status().training))
+        return False
+
+    host.run_waiting = run_waiting
+    host.train(slow_uid)
+    assert (True, False) in seen
+    assert not slow.status().training
+
+
+def test_one_job_absorbs_every_pending_answer_and_a_surplus_job_fits_nothing(store, new_session, fits):
+    _, uid = new_session()
+    host = Host(store, 10**9)
+    host.train(uid)
+    host.train(uid)
+    assert [len(labels) for labels in fits] == [6]
+
+
+def test_the_least_recently_used_session_leaves_a_full_cache(store, new_session, fits):
+    (_, first), (_, second) = new_session(), new_session()
+    for budget, expected_fits in ((10**9, 2), (1, 3)):
+        store.queue.redis.flushall()
+        fits.clear()
+        host = Host(store, budget)
+        for uid in (first, second, first):
+            host.train(uid)
+        assert len(fits) == expected_fits
+
+
+def test_a_job_goes_on_to_the_worker_that_has_the_session(store, new_session, fits):
+    _, uid = new_session()
+    store.queue.redis.set(f"nextbag:claim:{uid}", "other")
+    Host(store, 10**9).train(uid)
+    assert (fits, store.queue.queue("training", "other").count) == ([], 1)
+
+
+def test_a_failed_retrain_shows_its_reason_and_queries_go_on(monkeypatch, store, new_session):
+    session, uid = new_session()
+    host = Host(store, 10**9)
+    with monkeypatch.context() as broken:
+        broken.setattr(Learner, "fit", lambda *arguments: 1 / 0)
+        host.train(uid)
+    status, reply = session.status(), session.next_query(wait=300)
+    assert (status.training, status.training_error) == (False, "ZeroDivisionError: division by zero")
+    assert (reply.status, reply.stale) == ("ok", True)
+    host.train(uid)
+    assert session.status().training_error is None
+
+
+def test_a_version_that_ended_three_workers_is_marked_failed(store, new_session, fits):
+    session, uid = new_session()
+    for _ in range(3):
+        store.queue.begin_attempt(uid, store.by_uid(uid).version())
+    Host(store, 10**9).train(uid)
+    assert (fits, "ended 3 workers" in session.status().training_error) == ([], True)
