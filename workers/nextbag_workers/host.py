@@ -145,7 +145,7 @@ class Host:
             self._nested_jobs -= 1
 
     def _between_slices(self) -> None:
-        """Called by a long report while its learner is at rest, so any job may run, even its own session's."""
+        """Called by a long report while its learner is at rest, so even its own session may train."""
         uid = self._computing.pop()
         try:
             self._requeue_deferred()
