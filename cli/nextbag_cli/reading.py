@@ -2,11 +2,15 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from nextbag_cli.options import option
+from nextbag_cli.options import Command, option, options
+from nextbag_cli.output import as_text
+
+if TYPE_CHECKING:
+    from nextbag.readers import Source
 
 
 def _names(context: click.Context, parameter: click.Parameter, value: str | None) -> list[str]:
@@ -62,21 +66,36 @@ _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
 }
 
 
-def reader_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Add the reader's options. The command gets them as `reading`, for `nextbag.read(path, **reading)`."""
+_ABOUT_LABELS = {"labels", "labels_from_folders", "classes", "positive", "multi_label", "media"}
 
-    @functools.wraps(command)
-    def gathered(*args: Any, **kwargs: Any) -> None:
-        reading = {name: kwargs.pop(name) for name in _OPTIONS}
-        command(*args, reading=reading, **kwargs)
 
-    decorated: Callable[..., None] = gathered
-    for name, (flag, settings) in reversed(_OPTIONS.items()):
-        decorated = option(flag, name, **settings)(decorated)
-    return decorated
+def _gathering(names: list[str]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        @options(*(option(_OPTIONS[name][0], name, **_OPTIONS[name][1]) for name in names))
+        @functools.wraps(command)
+        def gathered(*args: Any, **kwargs: Any) -> Any:
+            reading = {name: kwargs.pop(name) for name in names}
+            return command(*args, reading=reading, **kwargs)
+
+        return gathered
+
+    return decorate
+
+
+# A command gets these options as `reading`, for `nextbag.read(path, **reading)`.
+reader_options = _gathering(list(_OPTIONS))
+feature_options = _gathering([name for name in _OPTIONS if name not in _ABOUT_LABELS])
 
 
 def echo_summary(lines: dict[str, str], *, err: bool = False) -> None:
     width = max(map(len, lines))
     for name, value in lines.items():
-        click.echo(f"  {name:<{width}}  {value}", err=err)
+        click.echo(f"  {name:<{width}}  {as_text(value)}", err=err)
+
+
+def echo_left_out(source: "Source") -> None:
+    for what, reasons in (("Left out", source.unreadable), ("Without media", source.unreadable_media)):
+        if reasons:
+            click.echo(f"{what}: {len(reasons):,} of {len(source):,} bags", err=True)
+        for reason in reasons.values():
+            click.echo(f"  {as_text(reason)}", err=True)

@@ -12,8 +12,7 @@ from numpy.typing import DTypeLike, NDArray
 from nextbag.bag import Media
 from nextbag.errors import InputError
 from nextbag.featurizers import Matrix as Matrix
-
-MAX_FEATURES = 65_536
+from nextbag_schemas import limits
 
 
 @dataclass(slots=True)
@@ -52,6 +51,7 @@ class Contents:
     """Takes ascending entry numbers. An error in a bag's place leaves that bag out; the rest go on."""
     notes: dict[str, str] = field(default_factory=dict)
     featurizing: Featurizing | None = None
+    feature_names: list[str] | None = None
     sparse: bool = False
     """The format leaves out zeros, so there may be more features than the file shows."""
 
@@ -75,8 +75,8 @@ def checked_features(values: NDArray[Any], where: str) -> Matrix:
 
 
 def check_width(name: str, features: int) -> None:
-    if not 0 < features <= MAX_FEATURES:
-        raise InputError(f"{name} has {features:,} features; a session takes 1 to {MAX_FEATURES:,}")
+    if not 0 < features <= limits.FEATURES:
+        raise InputError(f"{name} has {features:,} features; a session takes 1 to {limits.FEATURES:,}")
 
 
 def tidy(text: str) -> str:

@@ -9,8 +9,8 @@ from nextbag.featurizers import text_featurizer
 from nextbag.featurizers.splitting import spans
 from nextbag.readers.contents import Contents, Entry, Featurizing, Loaded
 from nextbag.readers.files import checksum, read_text, relative_name
-from nextbag.readers.media import MAX_MEDIA_BYTES
 from nextbag.readers.options import ReadOptions
+from nextbag_schemas import limits
 
 MAX_SPANS = 50_000
 
@@ -41,7 +41,7 @@ def document_contents(
 
     def describe(bag_id: str, text: str) -> Loaded | InputError:
         media = _media(text)
-        if len(media.data) > MAX_MEDIA_BYTES:
+        if len(media.data) > limits.MEDIA_BYTES:
             return InputError(f"Document {bag_id!r} is larger than 32 MiB")
         found = spans(text, split)
         if not 0 < len(found) <= MAX_SPANS:

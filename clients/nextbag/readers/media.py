@@ -15,8 +15,8 @@ from nextbag.readers.files import (
     relative_name,
 )
 from nextbag.readers.matching import match
+from nextbag_schemas import limits
 
-MAX_MEDIA_BYTES = 32 * 2**20
 AUDIO_TYPES = {
     ".wav": "audio/wav",
     ".mp3": "audio/mpeg",
@@ -35,7 +35,7 @@ def match_media(folder: Path, bag_ids: Sequence[str]) -> dict[int, Path]:
     for at in matches.values():
         with reading(files[at], "media"):
             size = files[at].stat().st_size
-        if size > MAX_MEDIA_BYTES and files[at].suffix.lower() not in IMAGE_SUFFIXES:
+        if size > limits.MEDIA_BYTES and files[at].suffix.lower() not in IMAGE_SUFFIXES:
             raise InputError(
                 f"{files[at]} is larger than 32 MiB, the limit for media. Compress or shorten it."
             )

@@ -15,9 +15,8 @@ from nextbag.readers.classes import Classes, label_text
 from nextbag.readers.contents import Contents, Entry, Loaded, check_width, listing
 from nextbag.readers.media import match_media, read_media
 from nextbag.readers.options import ReadOptions
+from nextbag_schemas.limits import BAG_ID_CHARACTERS, INSTANCES_PER_BAG
 
-MAX_ID_CHARACTERS = 1024
-MAX_INSTANCES = 1_000_000
 CHECKSUM = "checksum"
 """The key of a bag's meta that identifies the photograph or document it was made from."""
 SAMPLED_BAGS = 16
@@ -37,6 +36,8 @@ class Source:
         """The reason for each bag that was left out, filled in as the bags are streamed."""
         self.unreadable_media: dict[str, str] = {}
         """Likewise for each bag that went without its file from the `media` folder."""
+        self.feature_names = contents.feature_names
+        self._order: list[int] | None = None
         self._contents = contents
         self._positive = None if options.positive is None else label_text(str(options.positive))
         self._media: dict[int, Path] = {}
@@ -99,6 +100,9 @@ class Source:
             if attached := self._attached(number):
                 yield self.entries[number].bag_id, attached
 
+    def has_media_file(self, number: int) -> bool:
+        return number in self._media
+
     def checksums(self, numbers: Sequence[int]) -> Iterable[str]:
         """Of the photographs or documents from which these bags are made."""
         return self._contents.featurizing.checksums(numbers) if self._contents.featurizing else []
@@ -111,8 +115,21 @@ class Source:
             raise InputError(f"The session's positive class is {positive_class}, not {self._positive}")
         self._use(Classes(tuple(classes), positive_class, multi_label))
 
-    def use_features(self, features: int) -> None:
-        """Match the width of an existing session."""
+    def use_features(self, features: int, names: Sequence[str] | None = None) -> None:
+        """Match the width of an existing session and, where both name their columns, its order."""
+        own = self.feature_names
+        if own and names and not set(own).isdisjoint(names):
+            lacking, extra = (
+                [name for name in a if name not in b] for a, b in ((names, set(own)), (own, set(names)))
+            )
+            if lacking:
+                raise InputError(f"{self.name} lacks the session's features {listing(lacking)}")
+            if extra:
+                raise InputError(
+                    f"The session has no features {listing(extra)}. Set them aside with --meta-column."
+                )
+            positions = {name: at for at, name in enumerate(own)}
+            self._order = None if own == list(names) else [positions[name] for name in names]
         if features < self.features or (features > self.features and not self._contents.sparse):
             raise InputError(f"{self.name} has {self.features:,} features, but the session has {features:,}")
         self.features = features
@@ -174,6 +191,8 @@ class Source:
 
     def _bag(self, number: int, loaded: Loaded) -> Bag:
         entry, instances = self.entries[number], loaded.instances
+        if self._order is not None:
+            instances = instances[:, self._order]
         if instances.shape[1] < self.features:
             instances = np.pad(instances, ((0, 0), (0, self.features - instances.shape[1])))
         return Bag(
@@ -194,14 +213,14 @@ def _check(name: str, contents: Contents) -> None:
     check_width(name, contents.features)
     seen: set[str] = set()
     for entry in contents.entries:
-        if not 0 < len(entry.bag_id) <= MAX_ID_CHARACTERS:
+        if not 0 < len(entry.bag_id) <= BAG_ID_CHARACTERS:
             raise InputError(
-                f"{name}: bag id {entry.bag_id[:40]!r} must have 1 to {MAX_ID_CHARACTERS:,} characters"
+                f"{name}: bag id {entry.bag_id[:40]!r} must have 1 to {BAG_ID_CHARACTERS:,} characters"
             )
         if entry.bag_id in seen:
             raise InputError(f"{name} has two bags with the id {entry.bag_id!r}")
-        if (entry.size or 0) > MAX_INSTANCES:
+        if (entry.size or 0) > INSTANCES_PER_BAG:
             raise InputError(
-                f"{name}: bag {entry.bag_id!r} has {entry.size:,} instances; the limit is {MAX_INSTANCES:,}"
+                f"{name}: {entry.bag_id!r} has {entry.size:,} instances; the limit is {INSTANCES_PER_BAG:,}"
             )
         seen.add(entry.bag_id)

@@ -51,7 +51,16 @@ def read_table(table: Table, options: ReadOptions) -> Contents:
             yield "\n\n".join(map(cell_text, columns[_TEXT]))
 
     if layout.text is None:
-        return Contents(table.format, entries, grouping.features, load, layout.notes())
+        keys = [layout.columns.keys[at] for at in layout.features]
+        named = not (table.headerless or layout.vectors) and len(set(keys)) == len(keys)
+        return Contents(
+            table.format,
+            entries,
+            grouping.features,
+            load,
+            layout.notes(),
+            feature_names=keys if named else None,
+        )
     from nextbag.readers.documents import document_contents
 
     contents = document_contents(f"{table.format} of documents", entries, texts, options)
