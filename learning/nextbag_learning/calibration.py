@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from .arrays import Bools, Floats, Ints, smallest
+from .labels import Labels
 from .models.base import Fit
 
 MIN_LABELS_PER_SIDE = 3
@@ -19,6 +20,7 @@ PRIOR_PRECISION = np.array([6.0, 0.2])
 
 MIN_SLOPE = 0.05
 LARGEST_SHIFT = 4.0
+MAX_FREE_VECTORS = 384
 NEWTON_STEPS = 8
 
 
@@ -30,9 +32,9 @@ def left_out_scores(fit: Fit[Any], groups: Ints) -> Floats:
     """
     svm, count = fit.svm, len(groups)
     fitted = svm.gram @ svm.weights + svm.bias
-    on_margin = (svm.weights != 0) & (np.abs(svm.weights) < svm.costs * (1 - 1e-9))
-    on_margin[smallest(np.abs(np.where(svm.positive, fitted, -fitted) - 1), 2)] = True
-    free = np.flatnonzero(on_margin)
+    room = np.minimum(np.abs(svm.weights) / svm.costs, 1 - np.abs(svm.weights) / svm.costs)
+    off_margin = np.abs(np.where(svm.positive, fitted, -fitted) - 1)
+    free = np.sort(smallest(off_margin - room, int(np.clip((room > 1e-5).sum(), 2, MAX_FREE_VECTORS))))
     # A large constant in the kernel stands for the bias.
     constant = 10 * svm.gram.diagonal().mean() + 1e-9
     to_free = svm.gram[free] + constant
@@ -42,9 +44,10 @@ def left_out_scores(fit: Fit[Any], groups: Ints) -> Floats:
     spans[free] = 1 / precision.diagonal()
     shifts = (spans * svm.weights)[:count]
 
+    free_groups = groups[free[free < count]]
     for group in np.flatnonzero(np.bincount(groups) > 1):
         members = np.flatnonzero(groups == group)
-        weights, lost = svm.weights[members], free.searchsorted(members[on_margin[members]])
+        weights, lost = svm.weights[members], np.flatnonzero(free_groups == group)
         mixed = mixtures[:, members] @ weights
         shifts[members] = (svm.gram[members][:, members] + constant) @ weights - mixed @ to_free[:, members]
         shifts[members] += np.linalg.solve(precision[lost][:, lost], mixed[lost]) @ mixtures[lost][:, members]
@@ -54,14 +57,14 @@ def left_out_scores(fit: Fit[Any], groups: Ints) -> Floats:
     return left_out
 
 
-def fit_sigmoid(scores: Floats, positive: Bools, spread: float) -> Floats:
+def fit_sigmoid(scores: Floats, positive: Bools, weights: Floats, spread: float) -> Floats:
     """Platt's slope and intercept under a prior. `spread` is the deviation of the pool's scores."""
     design = np.column_stack([scores / spread, np.ones(len(scores))])
     prior, line = np.array([PRIOR_SLOPE, 0]), np.zeros(2)
     for _ in range(NEWTON_STEPS):
         chances = expit(design @ line)
-        gradient = (chances - positive) @ design + PRIOR_PRECISION * (line - prior)
-        hessian = design.T * (chances * (1 - chances)) @ design + np.diag(PRIOR_PRECISION)
+        gradient = weights * (chances - positive) @ design + PRIOR_PRECISION * (line - prior)
+        hessian = design.T * (weights * chances * (1 - chances)) @ design + np.diag(PRIOR_PRECISION)
         step = np.linalg.solve(hessian, gradient)
         if line[0] - step[0] < MIN_SLOPE:
             # The order of the scores is the model's to decide, so the slope stays positive.
@@ -74,34 +77,35 @@ def fit_sigmoid(scores: Floats, positive: Bools, spread: float) -> Floats:
     return line
 
 
-def fit_temperature(table: Floats, truth: Bools, spread: float) -> float:
+def fit_temperature(table: Floats, truth: Bools, weights: Floats, spread: float) -> float:
     """The one slope that, in a softmax over a (bags, classes) table, makes the true classes likeliest."""
     scores, slope = table / spread, MIN_SLOPE
     for _ in range(NEWTON_STEPS):
         chances = softmax(slope * scores, axis=1)
         expected = (chances * scores).sum(axis=1)
-        gradient = (expected - scores[truth]).sum() + PRIOR_PRECISION[0] * (slope - PRIOR_SLOPE)
-        curvature = (chances * scores**2).sum() - expected @ expected + PRIOR_PRECISION[0]
+        gradient = weights @ (expected - scores[truth]) + PRIOR_PRECISION[0] * (slope - PRIOR_SLOPE)
+        curvature = weights @ ((chances * scores**2).sum(axis=1) - expected**2) + PRIOR_PRECISION[0]
         slope = max(MIN_SLOPE, slope - float(np.clip(gradient / curvature, -1, 1)))
     return slope / spread
 
 
 def calibrate(
-    table: Floats, truth: Bools, pool_scores: Mapping[int, Floats], exclusive: bool
+    table: Floats, labels: Labels, pool_scores: Mapping[int, Floats], exclusive: bool
 ) -> Floats | None:
     """(classes, 2): each class's slope and intercept, from the labeled bags' left-out class scores.
 
     `pool_scores` has the classes with a boundary. `exclusive` asks for a softmax. None if labels are too few.
     """
+    truth, weights = labels.truth, labels.weights
     counts = truth.sum(axis=0)
     if np.minimum(counts, len(truth) - counts).max() < MIN_LABELS_PER_SIDE:
         return None
     spreads = {i: float(each[:: 1 + len(each) // 4096].std()) + 1e-3 for i, each in pool_scores.items()}
     lines = np.zeros((len(counts), 2))
     if exclusive:
-        lines[:, 0] = fit_temperature(table, truth, float(np.mean(list(spreads.values()))))
+        lines[:, 0] = fit_temperature(table, truth, weights, float(np.mean(list(spreads.values()))))
         return lines
     lines[:, 1] = np.log((counts + 1) / (len(truth) - counts + 1))
     for index, spread in spreads.items():
-        lines[index] = fit_sigmoid(table[:, index], truth[:, index], spread)
+        lines[index] = fit_sigmoid(table[:, index], truth[:, index], weights, spread)
     return lines

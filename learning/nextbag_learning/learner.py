@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-import numpy as np
-
 from .bags import Pool
 from .cache import Cache
 from .config import LearnerConfig
+from .labels import Labels
 from .model import Model
 from .snapshot import Snapshot
-from .validation import group_numbers
 
 DEFAULT_CACHE_BYTES = 2**30
 
@@ -35,15 +33,7 @@ class Learner:
 
     def fit(self, labels: Mapping[int, Sequence[int]], groups: Mapping[int, str] | None = None) -> Model:
         """From the class indices of each labeled bag. The caches change how long it takes, and no more."""
-        labeled = sorted(labels)
-        if labeled and not 0 <= labeled[0] <= labeled[-1] < len(self.pool):
+        if labels and not 0 <= min(labels) <= max(labels) < len(self.pool):
             raise ValueError(f"labels must be for bags 0 to {len(self.pool) - 1}")
-        truth = np.zeros((len(labeled), len(self.config.classes)), bool)
-        for row, bag in enumerate(labeled):
-            for index in labels[bag]:
-                truth[row, index] = True
-        if not self.config.multi_label and (truth.sum(axis=1) != 1).any():
-            raise ValueError("each label must be exactly one class, unless the session is multi-label")
-        numbers = group_numbers([(groups or {}).get(bag, bag) for bag in labeled])
         snapshot = Snapshot(self.pool, self._cache, self._pause, self.config.seed)
-        return Model(self.config, snapshot, np.array(labeled, np.int64), truth, numbers)
+        return Model(self.config, snapshot, Labels.of(labels, groups or {}, self.config))

@@ -14,6 +14,7 @@ from .bags import Bags
 from .cache import nbytes_of
 from .calibration import calibrate, left_out_scores
 from .config import LearnerConfig
+from .labels import Labels
 from .models import MODELS
 from .models.base import Training
 from .predictor import CalibratedPredictor, Prediction, Predictor
@@ -26,23 +27,22 @@ from .validation import auc, held_out_scores
 class Model:
     """Made by `Learner.fit`. The pool is scored on first use, so any method may call the learner's pause."""
 
-    def __init__(
-        self, config: LearnerConfig, snapshot: Snapshot, labeled: Ints, truth: Bools, groups: Ints
-    ) -> None:
-        self.config, self.snapshot, self.pool_size, self.labeled = config, snapshot, snapshot.size, labeled
-        self._truth, self._groups = truth, groups
+    def __init__(self, config: LearnerConfig, snapshot: Snapshot, labels: Labels) -> None:
+        self.config, self.snapshot, self.pool_size = config, snapshot, snapshot.size
+        self.labeled = labels.indices
+        self._labels = labels = labels.bounded(config.seed)
         self._method = MODELS[config.model](config.model_options, snapshot)
         self._pool_scores: dict[int, Floats] = {}
         self._left_out: dict[int, Floats] = {}
 
-        counts = truth.sum(axis=0)
+        counts = labels.truth.sum(axis=0)
         seen = [index for index in config.targets if counts[index]]
-        universal = [index for index in seen if counts[index] == len(labeled)]
+        universal = [index for index in seen if counts[index] == len(labels)]
         self.trained = len(seen) > len(universal)
         if self.trained:
             scorers = {index: self._train(index) for index in seen if index not in universal}
         else:
-            scorers = dict.fromkeys(seen, similarity_to(labeled, snapshot)) if seen else {}
+            scorers = dict.fromkeys(seen, similarity_to(labels.indices, snapshot)) if seen else {}
         width = snapshot.pool.width if snapshot.size else 0
         self._predictor = Predictor(
             list(config.classes),
@@ -57,7 +57,7 @@ class Model:
     def _train(self, index: int) -> Any:
         self.snapshot.pause()
         fit = self._method.fit(self._training(index))
-        self._left_out[index] = left_out_scores(fit, self._groups)
+        self._left_out[index] = left_out_scores(fit, self._labels.groups)
         return fit.scorer
 
     @cached_property
@@ -65,9 +65,9 @@ class Model:
         """What `save` writes: the model apart from its pool."""
         log_odds = None
         if self.trained:
-            table = self._predictor.by_class(self._left_out, len(self.labeled))
+            table = self._predictor.by_class(self._left_out, len(self._labels))
             pool_scores = {index: self._scores_of(index) for index in self._left_out}
-            log_odds = calibrate(table, self._truth, pool_scores, self._predictor.exclusive)
+            log_odds = calibrate(table, self._labels, pool_scores, self._predictor.exclusive)
         return CalibratedPredictor(**vars(self._predictor), log_odds=log_odds)
 
     @property
@@ -77,7 +77,7 @@ class Model:
 
     @property
     def nbytes(self) -> int:
-        return nbytes_of([*self._predictor.scorers.values(), *self._pool_scores.values(), self._truth])
+        return nbytes_of([*self._predictor.scorers.values(), *self._pool_scores.values(), self._labels])
 
     def select(self, n: int, blocked: Bools | None = None, taken: Sequence[int] = ()) -> Selection:
         """The next bags to ask about, best first: none that is labeled, blocked or in other hands."""
@@ -132,17 +132,17 @@ class Model:
         if not self.trained:
             return {}
         indices = list(self._held_out)
-        scores, truth = np.column_stack(list(self._held_out.values())), self._truth[:, indices]
+        scores, truth = np.column_stack(list(self._held_out.values())), self._labels.truth[:, indices]
         if len(indices) == 1 or self.config.multi_label:
             doubts = np.fmax.reduce(np.where(truth, -scores, scores), axis=1)
         else:
             doubts = np.fmax.reduce(np.where(truth, np.nan, scores), axis=1) - scores[truth]
         judged = ~np.isnan(doubts)
-        return dict(zip(self.labeled[judged].tolist(), doubts[judged].tolist(), strict=True))
+        return dict(zip(self._labels.indices[judged].tolist(), doubts[judged].tolist(), strict=True))
 
     def cross_validated_auc(self) -> float | None:
         """Over the labeled bags; the mean over classes if several are modelled."""
-        aucs = [auc(scores, self._truth[:, index]) for index, scores in self._held_out.items()]
+        aucs = [auc(scores, self._labels.truth[:, index]) for index, scores in self._held_out.items()]
         known = [each for each in aucs if each is not None]
         return float(np.mean(known)) if known else None
 
@@ -150,11 +150,14 @@ class Model:
     def _held_out(self) -> dict[int, Floats]:
         indices = self._predictor.scorers if self.trained else ()
         return {
-            index: held_out_scores(self._method, self._training(index), self._groups) for index in indices
+            index: held_out_scores(self._method, self._training(index), self._labels.groups)
+            for index in indices
         }
 
     def _training(self, index: int) -> Training:
-        return Training(self.labeled, self._truth[:, index], self.config.smile, self.config.seed)
+        return Training(
+            self._labels.indices, self._labels.truth[:, index], self.config.smile, self.config.seed
+        )
 
     def _scores_of(self, index: int) -> Floats:
         if index not in self._pool_scores:

@@ -70,6 +70,11 @@ class Shuffled:
     def __len__(self) -> int:
         return len(self.positive)
 
+    def compact(self) -> tuple[Ints, Shuffled]:
+        """The labeled instances that were drawn at all, and the same bags as rows of only those."""
+        used, rows = np.unique(self.rows, return_inverse=True)
+        return used, Shuffled(rows, self.offsets, self.positive)
+
     def mean_of(self, values: Floats) -> Floats:
         """Each shuffled bag's mean of `values`, which has a row per labeled instance."""
         return pooled_mean(values, self.rows, self.offsets)

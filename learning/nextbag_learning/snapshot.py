@@ -21,6 +21,14 @@ SAMPLE_INSTANCES = 2**16
 SAMPLE_VALUES = 2**22
 
 
+class Block(Bags):
+    """Consecutive bags of the pool in float32, of which the first has the index `start`."""
+
+    def __init__(self, bags: Bags, start: int) -> None:
+        super().__init__(bags.instances.astype(np.float32, copy=False), bags.offsets)
+        self.start = start
+
+
 class Snapshot:
     """The first `size` bags of a pool. It stays valid when the pool grows or the cache is emptied."""
 
@@ -76,7 +84,7 @@ class Snapshot:
             return self.pool.take(indices).as_float32()
         return Bags.join([self.bag(index, reduce) for index in indices.tolist()]).as_float32()
 
-    def blocks(self, start: int = 0, *, whole: bool = False, work: int = 0) -> Iterator[Bags]:
+    def blocks(self, start: int = 0, *, whole: bool = False, work: int = 0) -> Iterator[Block]:
         """The bags from `start` on, in float32 blocks, with a pause before each.
 
         Large bags come as their covers unless `whole`. `work` is how many numbers the caller computes
@@ -87,8 +95,8 @@ class Snapshot:
                 self.pause()
                 if not whole and self.has_large and has_large(block):
                     block = Bags.join([self.bag(start + number) for number in range(len(block))])
+                yield Block(block, start)
                 start += len(block)
-                yield block.as_float32()
 
     def table(
         self, key: Hashable, compute: Callable[[Bags], Floats], *, whole: bool = False, work: int = 0
@@ -99,7 +107,7 @@ class Snapshot:
     def tables(
         self,
         keys: Sequence[Hashable],
-        prepare: Callable[[list[int]], Callable[[Bags], Iterable[Floats]]],
+        prepare: Callable[[list[int]], Callable[[Block], Iterable[Floats]]],
         *,
         whole: bool = False,
         work: int = 0,

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import cached_property
 
 import numpy as np
 
 from .arrays import Floats, Ints, offsets_of
 from .bags import Bags
-from .geometry import Transform, nearest_distances
-from .snapshot import Snapshot
+from .geometry import Transform, nearest_distances, squared_norms
+from .snapshot import Block, Snapshot
 
 
 class Space:
@@ -22,15 +23,39 @@ class Space:
     def take(self, indices: Ints) -> Bags:
         return self.transform.bags(self.snapshot.take(indices))
 
+    def instances(self, sources: Sequence[tuple[int, int]]) -> Floats:
+        """The instance at each (bag, row within it)."""
+        return self.transform(np.array([self.snapshot.bag(bag)[row] for bag, row in sources]))
+
     def to_pool(self, prototypes: Sequence[tuple[int, int]]) -> list[Floats]:
         """For each (bag, row within it), the squared distance to every pool bag's nearest instance."""
 
-        def prepare(positions: list[int]) -> Callable[[Bags], Floats]:
-            chosen = (prototypes[position] for position in positions)
-            points = self.transform(np.array([self.snapshot.bag(bag)[row] for bag, row in chosen]))
-            return lambda block: nearest_distances(self.transform.bags(block), points).T
+        def prepare(positions: list[int]) -> Callable[[Block], Floats]:
+            points = self.instances([prototypes[position] for position in positions])
+            return lambda block: self._nearest(block, points).T
 
         return self.snapshot.tables([(self.key, "to pool", *each) for each in prototypes], prepare, work=1)
+
+    def _nearest(self, block: Block, points: Floats) -> Floats:
+        centre, scale = self.transform.centre, self.transform.scale
+        if self._far_from_origin:
+            return nearest_distances(self.transform.bags(block), points)
+        # With the transform moved onto the few points, a pass is one product on the stored features.
+        norms = self.snapshot.cache.memo(
+            (self.key, "norms", block.start, len(block)),
+            lambda: squared_norms(self.transform(block.instances)),
+        )
+        directions = -2 * (scale @ points.T if scale.ndim == 2 else scale[:, None] * points.T)
+        partial = block.instances @ directions
+        partial += norms[:, None]
+        distances: Floats = np.maximum(block.min_of(partial) + squared_norms(points) - centre @ directions, 0)
+        return distances
+
+    @cached_property
+    def _far_from_origin(self) -> bool:
+        """Whether products with uncentred features would lose too many of float32's digits."""
+        centre, scale = self.transform.centre, self.transform.scale
+        return bool(np.linalg.norm(centre[:, None] * scale.reshape(len(centre), -1)) > 16)
 
     def between(self, sources: Ints, targets: Ints) -> list[Floats]:
         """For each source bag, a (targets, its instances) array of nearest squared distances.

@@ -1,8 +1,9 @@
-"""The one SVM solve that every model uses."""
+"""The SVM solves that every model uses."""
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import lu_factor, lu_solve
 from sklearn.svm import _libsvm
 
 from .arrays import Bools, Floats
@@ -11,6 +12,8 @@ TOLERANCE = 1e-6
 """At libsvm's default of 1e-3, rounding noise in the kernel is enough to change which bag is asked."""
 
 MAX_ITERATIONS = 2_000_000
+GAP_TOLERANCE = 1e-11
+MAX_NEWTON_STEPS = 60
 
 
 @dataclass(frozen=True)
@@ -41,3 +44,52 @@ def solve_svm(gram: Floats, positive: Bools, costs: float | Floats) -> Svm:
     dense = np.zeros(len(positive))
     dense[support] = weights[0]
     return Svm(gram, positive, costs, dense, float(bias[0]))
+
+
+def solve_linear_svm(features: Floats, positive: Bools, cost: float) -> Svm:
+    """The same solution as `solve_svm` gives for the kernel of dot products."""
+    features = features.astype(np.float64, copy=False)
+    gram = features @ features.T
+    if len(features) <= max(256, 6 * features.shape[1]):
+        return solve_svm(gram, positive, cost)
+    # With many more bags than features libsvm can take a hundred times as long as this.
+    signs = np.where(positive, 1.0, -1.0)
+    alphas, bias = _interior_point(np.column_stack([features, np.ones(len(signs))]) * signs[:, None], cost)
+    return Svm(gram, positive, np.full(len(signs), cost), alphas * signs, bias)
+
+
+def _interior_point(signed: Floats, cost: float) -> tuple[Floats, float]:
+    """The dual variables and the bias, by Mehrotra's predictor-corrector method.
+
+    A row of `signed` is a bag's features and a 1, times the sign of its label.
+    """
+    count, width = signed.shape
+    penalty = np.diag([1.0] * (width - 1) + [0.0])
+    plane = np.zeros(width)
+    # At the solution each product of a dual (alpha, C - alpha) with its slack (surplus, loss) is zero.
+    duals, slacks = np.full((2, count), cost / 2), np.ones((2, count))
+
+    def newton(aims: Floats) -> tuple[Floats, Floats, Floats, float]:
+        """The steps towards products of `aims`, and the share of them that keeps everything positive."""
+        excess = aims / duals - slacks
+        pull = excess[0] - excess[1] + slacks[0] - slacks[1] + 1 - signed @ plane
+        plane_step = lu_solve(system, (duals[0] + weights * pull) @ signed - penalty @ plane)
+        dual_steps = np.outer([1, -1], weights * (pull - signed @ plane_step))
+        slack_steps = excess - slacks / duals * dual_steps
+        share = -1 / min(-1, (dual_steps / duals).min(), (slack_steps / slacks).min())
+        return plane_step, dual_steps, slack_steps, share
+
+    for _ in range(MAX_NEWTON_STEPS):
+        if (gap := (duals * slacks).mean()) < GAP_TOLERANCE * cost:
+            break
+        weights = 1 / (slacks / duals).sum(axis=0)
+        system = lu_factor(penalty + signed.T * weights @ signed)
+        _, dual_steps, slack_steps, share = newton(np.zeros_like(duals))
+        reached = ((duals + share * dual_steps) * (slacks + share * slack_steps)).mean()
+        plane_step, dual_steps, slack_steps, share = newton(
+            (reached / gap) ** 3 * gap - dual_steps * slack_steps
+        )
+        plane += 0.995 * share * plane_step
+        duals += 0.995 * share * dual_steps
+        slacks += 0.995 * share * slack_steps
+    return duals[0], float(plane[-1])

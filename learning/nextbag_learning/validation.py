@@ -1,6 +1,5 @@
 """Out-of-sample scores for the labeled bags, from models that were refitted without them."""
 
-from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,11 +10,6 @@ from .arrays import Bools, Floats, Ints
 from .models.base import Method, Training
 
 FOLDS = 5
-
-
-def group_numbers(groups: Sequence[Hashable]) -> Ints:
-    numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(group, len(numbers)) for group in groups], np.int64)
 
 
 def stratified_folds(positive: Bools, groups: Ints, rng: np.random.Generator) -> Ints:

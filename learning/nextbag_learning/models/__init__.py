@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from .auto import Auto
 from .base import Method
 from .milic import Milic
 from .nsk import Nsk
 
-MODELS: dict[str, type[Method[Any]]] = {"nsk": Nsk, "milic": Milic}
+MODELS: dict[str, type[Method[Any]]] = {"nsk": Nsk, "milic": Milic, "auto": Auto}

@@ -120,7 +120,7 @@ class Milic(Method[MilicScorer]):
         sources, distances = consistent_instances(self.space, training, options.K)
         kept = prune(np.exp(-distances), positive, options.l1_C)
         sources, distances = sources[kept], distances[:, kept]
-        prototypes = self.space.transform(np.array([self.snapshot.bag(bag)[row] for bag, row in sources]))
+        prototypes = self.space.instances(sources.tolist())
         if training.smile.bags:
             labeled = self.space.take(training.indices)
             shuffled = training.shuffle(labeled)

@@ -13,12 +13,13 @@ from typing import Any
 import numpy as np
 
 from ..arrays import BLOCK_VALUES, Floats, Ints
-from ..bags import Bags, pooled_mean
+from ..bags import Bags
 from ..geometry import Transform, rbf
 from ..moments import bag_means, standardization
 from ..reduction import thin
+from ..smile import Shuffled
 from ..space import Space
-from ..svm import solve_svm
+from ..svm import solve_linear_svm, solve_svm
 from .base import Fit, Method, Scorer, Training, require_positive
 
 EXACT_RBF_INSTANCES = 100_000
@@ -107,7 +108,7 @@ class _Linear(Method[LinearScorer]):
             shuffled = training.shuffle(labeled)
             means = np.vstack([means, shuffled.mean_of(transform(labeled.instances))])
             positive = np.concatenate([positive, shuffled.positive])
-        svm = solve_svm(means @ means.T, positive, self.options.C)
+        svm = solve_linear_svm(means, positive, self.options.C)
         return Fit(LinearScorer(transform, svm.weights @ means, svm.bias), svm)
 
     def score_pool(self, scorer: LinearScorer) -> Floats:
@@ -141,11 +142,8 @@ class _ExactRbf(_Rbf):
         labeled = self.space.take(training.indices)
         shuffled = training.shuffle(labeled)
         count = len(labeled.instances)
-        to_labeled = np.hstack([table[training.indices] for table in self._tables(training.indices)]).T
-        rows = np.concatenate([np.arange(count), shuffled.rows])
-        offsets = np.concatenate([labeled.offsets[:-1], count + shuffled.offsets])
-        left = pooled_mean(to_labeled.astype(np.float64, order="C"), rows, offsets)
-        among = self._among_shuffled(labeled.instances, shuffled.rows, shuffled.offsets)
+        left = self._to_labeled(training.indices, labeled, shuffled)
+        among = self._among_shuffled(labeled.instances, shuffled)
         gram = np.hstack([left, np.vstack([left[len(labeled) :].T, among])])
         svm = solve_svm(
             (gram + gram.T) / 2, np.concatenate([training.positive, shuffled.positive]), self.options.C
@@ -157,16 +155,26 @@ class _ExactRbf(_Rbf):
         )
         return Fit(scorer, svm)
 
-    def _among_shuffled(self, instances: Floats, rows: Ints, offsets: Ints) -> Floats:
-        if not len(rows):
+    def _to_labeled(self, indices: Ints, labeled: Bags, shuffled: Shuffled) -> Floats:
+        """(labeled then shuffled bags, labeled bags): their kernel."""
+        tables, parts = self._tables(indices), []
+        for some in np.array_split(indices, 1 + len(indices) * len(labeled.instances) // (8 * BLOCK_VALUES)):
+            self.snapshot.pause()
+            kernel = np.empty((len(labeled.instances), len(some)), np.float32)
+            np.concatenate([table.take(some, axis=0).T for table in tables], out=kernel)
+            parts.append(np.vstack([labeled.mean_of(kernel), shuffled.mean_of(kernel)]))
+        return np.hstack(parts)
+
+    def _among_shuffled(self, instances: Floats, shuffled: Shuffled) -> Floats:
+        if not len(shuffled):
             return np.empty((0, 0))
-        used, rows = np.unique(rows, return_inverse=True)
+        used, shuffled = shuffled.compact()
         points = instances[used]
         to_points = []
         for part in np.array_split(points, 1 + len(points) ** 2 // BLOCK_VALUES):
             self.snapshot.pause()
-            to_points.append(pooled_mean(rbf(points, part, self.gamma), rows, offsets).T)
-        return pooled_mean(np.vstack(to_points, dtype=np.float64), rows, offsets)
+            to_points.append(shuffled.mean_of(rbf(points, part, self.gamma)).T)
+        return shuffled.mean_of(np.vstack(to_points, dtype=np.float64))
 
     def _tables(self, bags: Ints) -> list[Floats]:
         def prepare(positions: list[int]) -> Callable[[Bags], list[Floats]]:
@@ -227,12 +235,11 @@ class _LandmarkRbf(_Rbf):
         means, positive = self._table()[training.indices], training.positive
         if training.smile.bags:
             labeled = self.snapshot.take(training.indices, thin)
-            shuffled = training.shuffle(labeled)
-            used, rows = np.unique(shuffled.rows, return_inverse=True)
-            drawn = pooled_mean(self._to_landmarks(labeled.instances[used]), rows, shuffled.offsets)
+            used, shuffled = training.shuffle(labeled).compact()
+            drawn = shuffled.mean_of(self._to_landmarks(labeled.instances[used]))
             means, positive = np.vstack([means, drawn]), np.concatenate([positive, shuffled.positive])
         features = means @ basis
-        svm = solve_svm(features @ features.T, positive, self.options.C)
+        svm = solve_linear_svm(features, positive, self.options.C)
         weights = basis @ (svm.weights @ features)
         no_bags = np.empty(0, np.int64)
         return Fit(RbfScorer(self.space.transform, weights, svm.bias, self.gamma, landmarks, no_bags), svm)
