@@ -18,7 +18,7 @@ class LearnerConfig:
     classes: tuple[str, ...] = DEFAULT_CLASSES
     positive_class: str | None = "positive"
     multi_label: bool = False
-    model: str = "nsk"
+    model: str = "auto"
     model_options: Any = None
     """The model's `Options`; its defaults if left out."""
     smile: Smile = field(default_factory=Smile)

@@ -1,0 +1,154 @@
+"""One SVM over the sum of the prototype, extent and set kernels."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...arrays import BLOCK_VALUES, Bools, Floats, Ints
+from ...bags import Bags, pooled_mean
+from ...geometry import Transform
+from ...reduction import covered
+from ...svm import solve_svm
+from ..base import Fit, Method, Scorer, Training
+from .prototypes import Prototypes, choose_prototypes
+from .sphere import SphereSpace, nearest_on_sphere
+from .summaries import ExtentKernel, SetFeatures, Summaries, extents_of
+
+EXTENT_WEIGHT = 2.5
+SET_WEIGHT = 3.0
+PROTOTYPE_WEIGHT = 0.4
+GAP_WEIGHT = 1.0
+"""What the prototype kernel's weight gains for each deviation by which it separates left-out bags."""
+
+PROTOTYPE_WEIGHT_RANGE = 0.05, 3.0
+COST = 1.0
+SHUFFLED_COST = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class AutoScorer(Scorer):
+    sphere: Transform
+    seed: int
+    prototypes: Prototypes
+    prototype_weights: Floats
+    set_features: SetFeatures
+    set_weights: Floats
+    extent_kernel: ExtentKernel
+    support: Floats
+    support_weights: Floats
+    bias: float
+
+    def decide(self, distances: Floats, sets: Floats, extents: Floats) -> Floats:
+        """The score of bags with these distances from the prototypes, set features and raw extents."""
+        scores: Floats = self.prototypes.features(distances) @ self.prototype_weights
+        scores += sets @ self.set_weights + self.bias
+        scores += (
+            self.extent_kernel(self.extent_kernel.transform(extents), self.support) @ self.support_weights
+        )
+        return scores
+
+    def score(self, bags: Bags) -> Floats:
+        points = self.sphere.bags(covered(bags, self.seed))
+        distances = nearest_on_sphere(points, self.prototypes.points)
+        return self.decide(distances, self.set_features(points), extents_of(bags))
+
+    def score_instances(self, instances: Floats) -> Floats:
+        points = self.sphere(instances)
+        distances = 2 - 2 * points @ self.prototypes.points.T
+        scores: Floats = self.prototypes.features(distances) @ self.prototype_weights
+        return scores
+
+
+class Auto(Method[AutoScorer]):
+    @dataclass(frozen=True)
+    class Options:
+        """There is nothing to tune."""
+
+    @cached_property
+    def space(self) -> SphereSpace:
+        return SphereSpace(self.snapshot)
+
+    @cached_property
+    def summaries(self) -> Summaries:
+        return Summaries(self.space)
+
+    def fit(self, training: Training) -> Fit[AutoScorer]:
+        summaries, count = self.summaries, len(training.indices)
+        choice = choose_prototypes(self.space, training)
+        trust = np.clip(PROTOTYPE_WEIGHT + GAP_WEIGHT * choice.gap, *PROTOTYPE_WEIGHT_RANGE)
+        blend = np.array([trust, EXTENT_WEIGHT, SET_WEIGHT])
+        prototype_share, extent_share, set_share = (blend / blend.sum()).tolist()
+
+        matches = choice.prototypes.of_closeness(choice.closeness).astype(np.float64)
+        extents = summaries.extents(training.indices)
+        gram = prototype_share * matches @ matches.T + extent_share * summaries.extent_kernel(
+            extents, extents
+        )
+        shuffled_sets, mixtures, shuffled_positive = self._shuffle(training)
+        mixed = mixtures @ gram
+        gram = np.block([[gram, mixed.T], [mixed, mixed @ mixtures.T]])
+        sets = np.vstack([summaries.sets[training.indices], shuffled_sets], dtype=np.float64)
+        gram += set_share * sets @ sets.T
+
+        costs = np.repeat([COST, SHUFFLED_COST], [count, len(mixtures)])
+        svm = solve_svm((gram + gram.T) / 2, np.concatenate([training.positive, shuffled_positive]), costs)
+        weights = svm.weights[:count] + svm.weights[count:] @ mixtures
+        used = weights != 0
+        scorer = AutoScorer(
+            self.space.transform,
+            self.snapshot.seed,
+            choice.prototypes,
+            (prototype_share * weights @ matches).astype(np.float32),
+            summaries.set_features,
+            (set_share * svm.weights @ sets).astype(np.float32),
+            summaries.extent_kernel,
+            extents[used],
+            (extent_share * weights[used]).astype(np.float32),
+            svm.bias,
+        )
+        unseen = choice.prototypes.of_closeness(
+            choice.closeness - choice.optimism * training.positive[:, None]
+        )
+        fitted = svm.gram[:count] @ svm.weights + svm.bias
+        return Fit(scorer, svm, fitted + (unseen - matches) @ scorer.prototype_weights)
+
+    def _shuffle(self, training: Training) -> tuple[Floats, Floats, Bools]:
+        """SMILe's bags: their set features, the share that each labeled bag has in them, and their labels.
+
+        A maximum grows with a bag's size, so in the other two kernels a shuffled bag's size would give
+        its label away. There it counts as the mixture of the bags that it was drawn from.
+        """
+        features, count = self.summaries.set_features, len(training.indices)
+        if not training.smile.bags:
+            return np.empty((0, len(features.centre))), np.empty((0, count)), np.empty(0, bool)
+        labeled = self.space.take(training.indices)
+        shuffled = training.shuffle(labeled)
+        drawn, rows = np.unique(shuffled.rows, return_inverse=True)
+        means = pooled_mean(features.to_landmarks(labeled.instances[drawn]), rows, shuffled.offsets)
+        sizes = np.diff(shuffled.offsets)
+        owners = np.repeat(np.arange(count), labeled.sizes)[shuffled.rows]
+        cells = np.repeat(np.arange(len(sizes)) * count, sizes) + owners
+        mixtures = np.bincount(cells, minlength=len(sizes) * count).reshape(-1, count) / sizes[:, None]
+        return features.of_means(means), mixtures, shuffled.positive
+
+    def score_pool(self, scorer: AutoScorer) -> Floats:
+        columns = self.space.to_pool(list(map(tuple, scorer.prototypes.sources.tolist())))
+        sets, extents = self.summaries.sets, self.summaries.raw_extents
+        step = 1 + BLOCK_VALUES // max(len(scorer.support), extents.shape[1], sets.shape[1])
+        scores = []
+        for start in range(0, self.snapshot.size, step):
+            self.snapshot.pause()
+            rows = slice(start, start + step)
+            distances = np.array([column[rows] for column in columns]).T
+            scores.append(scorer.decide(distances, sets[rows], extents[rows]))
+        return np.concatenate(scores)
+
+    def score_some(self, scorer: AutoScorer, indices: Ints) -> Floats:
+        distances = nearest_on_sphere(self.space.take(indices), scorer.prototypes.points)
+        return scorer.decide(distances, self.summaries.sets[indices], self.summaries.raw_extents[indices])
+
+    def embed(self, scorer: AutoScorer, indices: Ints) -> Floats:
+        return self.summaries.sets[indices]
