@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Protocol, TypeVar
 
 import numpy as np
+from scipy import stats
 
 from .arrays import Bools, Floats, Ints
 from .bags import Bags, Pool
@@ -111,13 +112,13 @@ def random_examples(task: Task, per_class: int, rng: np.random.Generator) -> lis
 
 
 def campaign(
-    fit: Fit[F], pool: Task, label_counts: Iterable[int], batch: int = 1, seed: int = 0
+    fit: Fit[F], pool: Task, label_counts: Iterable[int], batch: int = 1, seed: int = 0, examples: int = 1
 ) -> Iterator[tuple[list[int], F]]:
-    """Label one random bag of each class, then what the model asks for, `batch` bags at a time.
+    """Label `examples` random bags of each class, then what the model asks for, `batch` bags at a time.
 
     Yields the labeled bags and their model at each count. A count past the pool's size means the whole pool.
     """
-    asked = random_examples(pool, 1, np.random.default_rng(seed))
+    asked = random_examples(pool, examples, np.random.default_rng(seed))
 
     @lru_cache(maxsize=1)
     def model_at(count: int) -> F:
@@ -166,3 +167,8 @@ def simulate(
             fit = contender(pool.bags, seed)
             curves[name].append(learning_curve(fit, pool, test, reported_counts(), batch, seed))
     return {name: np.array(rows) for name, rows in curves.items()}
+
+
+def half_width(runs: Floats) -> Floats:
+    """Half the 95% interval of the mean of two or more runs, which lie along the first axis."""
+    return np.asarray(stats.sem(runs) * stats.t.ppf(0.975, len(runs) - 1))
