@@ -1,7 +1,7 @@
 """From users' files into a session: the work behind `nextbag import` and `nextbag predict`."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import orjson
@@ -35,6 +35,7 @@ class Imported:
 class _Plan:
     send: list[int] = field(default_factory=list)
     lack_media: list[int] = field(default_factory=list)
+    known: dict[str, replies.BagInfo] = field(default_factory=dict)
     answers: list[dict[str, Any]] = field(default_factory=list)
     relabeled: list[str] = field(default_factory=list)
 
@@ -89,7 +90,8 @@ def import_source(client: Client, session_id: str, source: Source, *, progress: 
     session.add_media(source.media(plan.lack_media))
     for start in range(0, len(plan.answers), limits.ANSWERS_PER_CALL):
         session.answer_many(plan.answers[start : start + limits.ANSWERS_PER_CALL])
-    uploaded = session.add_bags(_counted(source, plan.send, progress), progress=False)
+    bags = (_as_stored(bag, plan.known.get(bag.bag_id)) for bag in _counted(source, plan.send, progress))
+    uploaded = session.add_bags(bags, progress=False)
     uploaded += replies.Uploaded(unchanged=len(source) - len(plan.send), labeled=len(plan.answers))
     return Imported(session, uploaded, source.unreadable, plan.relabeled)
 
@@ -161,7 +163,9 @@ def _plan(source: Source, session: Session) -> _Plan:
         for number, checksum in zip(done, source.checksums(done), strict=True)
         if checksum != known[number].meta[CHECKSUM]
     }
-    plan = _Plan(send=sorted(set(numbers.values()) - set(done)))
+    plan = _Plan(
+        send=sorted(set(numbers.values()) - set(done)), known={bag.bag_id: bag for bag in known.values()}
+    )
     for number, bag in known.items():
         entry, label = source.entries[number], source.label(number)
         if number in changed or entry.size not in (None, bag.size):
@@ -169,7 +173,8 @@ def _plan(source: Source, session: Session) -> _Plan:
         if entry.group not in (None, bag.group):
             raise Conflict(
                 f"Bag {bag.bag_id!r} is in the session already, and its group cannot change from "
-                f"{bag.group or 'none'} to {entry.group}. Import into a new session."
+                f"{bag.group or 'none'} to {entry.group}. Use a new session, or set the groups aside "
+                "with --meta-column."
             )
         if label is not None and bag.label not in (None, list(label) if isinstance(label, tuple) else label):
             plan.relabeled.append(bag.bag_id)
@@ -179,6 +184,15 @@ def _plan(source: Source, session: Session) -> _Plan:
         if known[number].state == "open" and (label := source.label(number)) is not None:
             plan.answers.append({"bag_id": known[number].bag_id, "label": label, "final": True})
     return plan
+
+
+def _as_stored(bag: Bag, stored: replies.BagInfo | None) -> Bag:
+    """A table of labels that comes later brings metadata of its own, which makes it no other bag."""
+    if stored is None:
+        return bag
+    return replace(
+        bag, label=bag.label if stored.state == "open" else None, group=stored.group, meta=stored.meta
+    )
 
 
 def _counted(source: Source, numbers: list[int], progress: bool) -> Iterator[Bag]:

@@ -19,7 +19,7 @@ except ImportError as error:
     raise InputError("Pretrained features need the deep extra: pip install 'nextbag[deep]'") from error
 
 SIDE_PIXELS = 224
-GRID = 4
+GRID = 8
 """Patch embeddings are averaged over GRID x GRID cells, which are the instances."""
 IMAGENET_MEAN = np.array([0.485, 0.456, 0.406], np.float32)
 IMAGENET_DEVIATION = np.array([0.229, 0.224, 0.225], np.float32)

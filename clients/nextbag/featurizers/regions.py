@@ -16,14 +16,14 @@ from nextbag.featurizers import Matrix, Record
 
 BLOCKS = 64 * 96
 """A picture is scaled to about this many blocks of 4 x 4 pixels. Regions are made of blocks."""
-REGIONS = 16
-COMPACTNESS = 15
-OWN_FEATURES = 6
+REGIONS = 24
+COMPACTNESS = 0.2
+OWN_FEATURES = 9
 Regions2D = NDArray[np.intp]
 
 
 class Regions:
-    """Six features of the region, then its difference in them from its neighbours to the N, E, S and W."""
+    """Nine features of the region, then its difference in them from its neighbours to the N, E, S and W."""
 
     features = 5 * OWN_FEATURES
 
@@ -31,29 +31,70 @@ class Regions:
         self.record: Record = {"name": "regions", "version": 1}
 
     def describe(self, picture: Image.Image) -> tuple[Matrix, list[dict[str, Any]]]:
-        blocks = _describe_blocks(picture)
+        colour, fine, coarse = _blocks(picture)
         regions = segmentation.slic(
-            blocks[..., :3], REGIONS, COMPACTNESS / 100, convert2lab=False, start_label=0, max_num_iter=5
+            colour, REGIONS, COMPACTNESS, convert2lab=False, start_label=0, max_num_iter=5
         )
-        flat = regions.ravel()
-        sums = [np.bincount(flat, blocks[..., feature].ravel()) for feature in range(OWN_FEATURES)]
-        own = np.column_stack(sums) / np.bincount(flat)[:, None]
+        means = (_region_means(regions, values) for values in (colour, colour**2, fine, coarse))
+        own = _colour_and_texture(*means)
         sides = (regions, regions.T[::-1], regions[::-1], regions.T)
         instances = np.hstack([own, *(own - own[_neighbours_above(side)] for side in sides)])
         return instances.astype(np.float32), _places(regions)
 
 
-def _describe_blocks(picture: Image.Image) -> Matrix:
-    """CIELAB colour, and the energy of horizontal, vertical and diagonal Haar wavelets."""
+def _blocks(picture: Image.Image) -> tuple[Matrix, Matrix, Matrix]:
+    """Each block's CIELAB colour, and its three Haar wavelet amplitudes at 2 and at 4 pixels."""
     aspect = np.clip(picture.width / picture.height, 1 / 16, 16)
     columns, rows = round((BLOCKS * aspect) ** 0.5), round((BLOCKS / aspect) ** 0.5)
-    scaled = picture.resize((4 * columns, 4 * rows), Image.Resampling.BILINEAR)
+    scaled = picture.resize((4 * columns, 4 * rows), Image.Resampling.BICUBIC)
     colour = color.rgb2lab(np.asarray(scaled.reduce(4), np.float32) / 255)
-    grey = np.asarray(scaled.convert("L"), np.float32)
-    a, b, c, d = grey[::2, ::2], grey[::2, 1::2], grey[1::2, ::2], grey[1::2, 1::2]
-    bands = np.dstack([a + b - c - d, a - b + c - d, a - b - c + d]) ** 2
-    energy = bands[::2, ::2] + bands[::2, 1::2] + bands[1::2, ::2] + bands[1::2, 1::2]
-    return np.dstack([colour, np.log1p(energy / 16)])
+    halved, fine = _haar(np.asarray(scaled.convert("L"), np.float32))
+    return colour, np.sqrt(sum(_quarters(fine**2)) / 4), np.abs(_haar(halved)[1])
+
+
+def _quarters(values: Matrix) -> tuple[Matrix, Matrix, Matrix, Matrix]:
+    return values[::2, ::2], values[::2, 1::2], values[1::2, ::2], values[1::2, 1::2]
+
+
+def _haar(grey: Matrix) -> tuple[Matrix, Matrix]:
+    """The picture at half its size, and its horizontal, vertical and diagonal detail."""
+    a, b, c, d = _quarters(grey)
+    return (a + b + c + d) / 4, np.dstack([a + b - c - d, a - b + c - d, a - b - c + d])
+
+
+def _region_means(regions: Regions2D, values: Matrix) -> Matrix:
+    flat = regions.ravel()
+    sums = np.array([np.bincount(flat, channel) for channel in values.reshape(flat.size, -1).T])
+    means: Matrix = sums / np.bincount(flat)
+    return means
+
+
+def _colour_and_texture(colour: Matrix, squares: Matrix, fine: Matrix, coarse: Matrix) -> Matrix:
+    """Raw wavelet bands rise and fall together, so texture is given as one strength and three ratios.
+
+    The constants added below keep noise from setting the hue of a grey or the direction of a smooth patch.
+    """
+
+    def level(amplitude: Matrix) -> Matrix:
+        return np.log(amplitude + 2)
+
+    lightness, a, b = colour
+    chroma = np.hypot(a, b)
+    spread = np.sqrt(np.maximum(squares - colour**2, 0))[1:].sum(axis=0)
+    horizontal, vertical, diagonal = level(fine + coarse)
+    return np.column_stack(
+        [
+            lightness / 100,
+            a / (chroma + 8),
+            b / (chroma + 8),
+            np.sqrt(chroma) / 8,
+            np.sqrt(spread) / 8,
+            np.sqrt(fine.sum(axis=0)) / 12,
+            horizontal - vertical,
+            diagonal - (horizontal + vertical) / 2,
+            level(fine.sum(axis=0)) - level(coarse.sum(axis=0)),
+        ]
+    )
 
 
 def _neighbours_above(regions: Regions2D) -> NDArray[np.intp]:

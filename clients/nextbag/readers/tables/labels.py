@@ -1,6 +1,7 @@
 """A table of labels, groups and metadata for bags that are read from elsewhere."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -24,7 +25,12 @@ def share_options(table: Table, options: ReadOptions) -> tuple[ReadOptions, Read
         if has(getattr(options, name))
     }
     bag_column = options.bag_column if has(options.bag_column) else None
-    return replace(options, **dict.fromkeys(moved)), ReadOptions(bag_column=bag_column, **moved)  # type: ignore[arg-type]
+    meta = [name for name in options.meta_columns if has(name)]
+    kept = [name for name in options.meta_columns if name not in meta]
+    cleared: dict[str, Any] = dict.fromkeys(moved)
+    return replace(options, meta_columns=kept, **cleared), ReadOptions(
+        bag_column=bag_column, meta_columns=meta, **moved
+    )
 
 
 def apply_labels(table: Table, contents: Contents, options: ReadOptions) -> None:
