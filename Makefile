@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
 
-.PHONY: demo serve install dev test lint openapi pins
+.PHONY: demo serve install dev test lint docs pins
 
 demo: install
 	$(BIN)/nextbag demo
@@ -24,8 +24,9 @@ lint: dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-openapi: install
+docs: install
 	$(BIN)/python -m nextbag_service > openapi.yaml
+	$(BIN)/python -m nextbag_cli.reference > docs/cli.md
 
 pins: $(BIN)/uv
 	$(COMPILE) --group dev --output-file requirements-dev.txt

@@ -1,25 +1,21 @@
 import json
+from pathlib import Path
 
 import click
 
 from nextbag_cli.main import main
+from nextbag_cli.reference import commands, reference
 from tests.pools import label_queries
 
 
-def walk(command):
-    yield command
-    if isinstance(command, click.Group):
-        context = click.Context(command)
-        for name in command.list_commands(context):
-            yield from walk(command.get_command(context, name))
-
-
 def test_every_option_is_also_an_environment_variable():
-    options = [
-        option for command in walk(main) for option in command.params if isinstance(option, click.Option)
-    ]
-    without = {option.name for option in options if not (option.envvar or "").startswith("NEXTBAG_")}
-    assert without == {"version", "listener"}
+    parameters = [each for context in commands(main, click.Context(main)) for each in context.command.params]
+    options = [each for each in parameters if isinstance(each, click.Option) and not each.hidden]
+    assert [option.name for option in options if not (option.envvar or "").startswith("NEXTBAG_")] == []
+
+
+def test_the_reference_page_is_current():
+    assert reference() == (Path(__file__).parents[2] / "docs" / "cli.md").read_text(), "Run `make docs`."
 
 
 def test_a_team_labels_settles_and_undoes(cli, session):
