@@ -1,7 +1,9 @@
 """Real Nextbag processes for tests and benchmarks."""
 
+import contextlib
 import os
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -12,7 +14,8 @@ import psutil
 import redis
 
 from nextbag import Client
-from nextbag_cli.running.local_redis import socket_url
+from nextbag_cli.running.local_redis import find_server, socket_url
+from nextbag_store.store import Store, StoreConfig
 
 NEXTBAG = (sys.executable, "-m", "nextbag_cli")
 TOKEN = "a-token-for-tests"
@@ -31,14 +34,73 @@ def wait_for(condition, seconds=60):
     return value
 
 
+def all_gone(processes):
+    def is_alive(process):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+
+    return not any(map(is_alive, processes))
+
+
+def free_ports(count):
+    with contextlib.ExitStack() as stack:
+        listeners = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
+        return [listener.getsockname()[1] for listener in listeners]
+
+
+def is_listening(port):
+    with socket.socket() as connection:
+        return connection.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextlib.contextmanager
+def running(*command, **options):
+    with subprocess.Popen(list(map(str, command)), **options) as process:
+        try:
+            yield process
+        finally:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                for each in [*psutil.Process(process.pid).children(recursive=True), process]:
+                    each.kill()
+
+
+@contextlib.contextmanager
+def external_redis(folder, *settings, port_setting="--port"):
+    """An operator's own Redis, durable unless `settings` say otherwise. Yields its port."""
+    [port] = free_ports(1)
+    folder.mkdir(exist_ok=True)
+    durable = ["--appendonly", "yes", "--appendfsync", "always", "--save", ""]
+    address = ["--bind", "127.0.0.1", "--port", 0, port_setting, port]
+    with running(find_server(), *address, *durable, *settings, cwd=folder, stdout=subprocess.DEVNULL):
+        wait_for(lambda: is_listening(port))
+        yield port
+
+
+def refusal(*arguments, **variables):
+    """What a `nextbag` command that must not start says."""
+    ended = subprocess.run(
+        [*NEXTBAG, *arguments],
+        capture_output=True,
+        text=True,
+        env=clean_environment(**variables),
+        timeout=120,
+    )
+    assert (ended.returncode, "Traceback" in ended.stderr) == (1, False), ended.stderr
+    return ended.stderr
+
+
 class Server:
     """`nextbag serve` on a free loopback port, which it keeps across restarts."""
 
-    def __init__(self, data_dir, *options, command="serve", program=NEXTBAG, token=TOKEN):
+    def __init__(
+        self, data_dir, *options, command="serve", program=NEXTBAG, token=TOKEN, env=None, stderr=None
+    ):
         self.data_dir = Path(data_dir)
         self.token = token
         self.port = 0
         self._command = [*program, command, f"--data-dir={data_dir}", *options]
+        self._variables = ({"NEXTBAG_TOKEN": token} if token else {}) | (env or {})
+        self._stderr = stderr
 
     def __enter__(self):
         return self.start()
@@ -49,8 +111,9 @@ class Server:
     def start(self):
         self.process = subprocess.Popen(
             [*self._command, f"--port={self.port}"],
-            env=clean_environment(**({"NEXTBAG_TOKEN": self.token} if self.token else {})),
+            env=clean_environment(**self._variables),
             stdout=subprocess.PIPE,
+            stderr=self._stderr,
             text=True,
         )
         self.announcement = self.process.stdout.readline()
@@ -97,6 +160,10 @@ class Server:
 
     def redis(self, name="redis"):
         return redis.Redis.from_url(socket_url(self.data_dir, name))
+
+    def store(self):
+        urls = [socket_url(self.data_dir, name) for name in ("redis", "queue")]
+        return Store(StoreConfig(*urls, self.data_dir))
 
     def environment(self):
         """Points the `nextbag` command at this server."""

@@ -1,13 +1,13 @@
 """Recording answers, undoing them, and reading them back."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import orjson
 
 from nextbag_store.errors import Conflict, Missing
 from nextbag_store.events import AnswerEvent, Label, NewAnswer, decode_label
-from nextbag_store.session import Refused, StoredSession
+from nextbag_store.session import LOG_PAGE, Refused, StoredSession
 
 
 def record(session: StoredSession, answers: Sequence[NewAnswer]) -> list[AnswerEvent]:
@@ -32,6 +32,18 @@ def undo(
     except Refused:
         raise Missing(f"There is no answer {answer}{'' if only_of is None else ' of yours'}.") from None
     return event
+
+
+def refs(session: StoredSession) -> dict[str, int]:
+    """The log lacks the ref of an answer that only repeated the one before it."""
+    stored = session.redis.hscan_iter(session.key("refs"), count=LOG_PAGE)
+    return {ref.decode(): int(answer) for ref, answer in stored}
+
+
+def add_refs(session: StoredSession, known: Mapping[str, int]) -> None:
+    entries = list(known.items())
+    for start in range(0, len(entries), LOG_PAGE):
+        session.redis.hset(session.key("refs"), mapping=dict(entries[start : start + LOG_PAGE]))
 
 
 def history(

@@ -1,8 +1,10 @@
-"""A whole session as one tar stream: `session.json`, then `files/<digest>` for each file that it names.
+"""A whole session as one tar stream: `session.json`, `session.sha256`, then each `files/<digest>`.
 
 The log only grows and files never change, so a prefix of the log is a consistent backup.
 """
 
+import hashlib
+import os
 import tarfile
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
@@ -13,13 +15,15 @@ import orjson
 
 from nextbag_store import answers, media, uploads
 from nextbag_store.blobs import BLOCK_BYTES, Pins
-from nextbag_store.errors import Invalid, Missing, Unsafe
+from nextbag_store.errors import Invalid, Missing, Unavailable, Unsafe
+from nextbag_store.files import Files
 from nextbag_store.format import FORMAT_VERSION, check_format
 from nextbag_store.segments import Segment
 from nextbag_store.session import Refused, StoredSession
 from nextbag_store.store import Store
 
 MANIFEST = "session.json"
+CHECKSUM = "session.sha256"
 MANIFEST_BYTES = 2 * 1024**3
 REPLAY_STEP = 1000
 _ANSWER_FIELDS = ("bag_id", "annotator", "action", "needed", "label", "ref", "uploaded", "at")
@@ -41,25 +45,45 @@ def _padding(size: int) -> bytes:
     return bytes(-size % tarfile.BLOCKSIZE)
 
 
+def _member(name: str, content: bytes) -> bytes:
+    return _header(name, len(content)) + content + _padding(len(content))
+
+
+def _checksum(manifest: bytes) -> bytes:
+    return f"{hashlib.sha256(manifest).hexdigest()}  {MANIFEST}\n".encode()
+
+
+def _file_member(files: Files, digest: str) -> Iterator[bytes]:
+    """Breaks off at a damaged file, so that nobody relies on a backup that cannot be restored."""
+    found = hashlib.sha256()
+    with files.open(digest) as file:
+        size = os.fstat(file.fileno()).st_size
+        yield _header(f"files/{digest}", size)
+        while block := file.read(BLOCK_BYTES):
+            found.update(block)
+            yield block
+    if found.hexdigest() != digest:
+        raise Unavailable(f"The stored file {digest} is damaged.")
+    yield _padding(size)
+
+
 def _stream(session: StoredSession) -> Iterator[bytes]:
     with session.blobs.pinned() as pins:
-        places = list(media.places(session).items())  # before the log, so that it has each of their bags
+        # These two come before the log, so that it has every bag and answer that they name.
+        places = list(media.places(session).items())
+        refs = answers.refs(session)
         manifest = {
             "format": FORMAT_VERSION,
             "id": session.id,
             "media": places,
+            "refs": refs,
             "events": list(session.events()),
         }
         session.pin_files(pins)
         encoded = orjson.dumps(manifest)
-        yield _header(MANIFEST, len(encoded)) + encoded + _padding(len(encoded))
+        yield _member(MANIFEST, encoded) + _member(CHECKSUM, _checksum(encoded))
         for digest in sorted(_digests(manifest)):
-            path = session.blobs.files.path(digest)
-            size = path.stat().st_size
-            with path.open("rb") as file:
-                yield _header(f"files/{digest}", size)
-                yield from iter(partial(file.read, BLOCK_BYTES), b"")
-            yield _padding(size)
+            yield from _file_member(session.blobs.files, digest)
         yield bytes(2 * tarfile.BLOCKSIZE)
 
 
@@ -74,6 +98,7 @@ def restore(
     stream: IO[bytes],
     session_id: str | None,
     check: Callable[[str, dict[str, Any]], None],
+    request_key: str = "",
 ) -> StoredSession:
     """`check` is given the session's id and each of its settings, and raises if the API would refuse them."""
     try:
@@ -86,7 +111,9 @@ def restore(
             for event in manifest["events"]:
                 if event["kind"] == "settings":
                     check(session_id, orjson.loads(event["settings"]))
-            with store.creating(session_id) as session:
+            if restored := store.made_by(session_id, request_key):
+                return restored
+            with store.creating(session_id, request_key) as session:
                 _read_files(archive, pins, _digests(manifest))
                 _replay(session, manifest)
             return session
@@ -106,8 +133,11 @@ def _read_manifest(archive: tarfile.TarFile) -> dict[str, Any]:
     member = archive.next()
     if member is None or member.name != MANIFEST or member.size > MANIFEST_BYTES:
         raise ValueError(f"it does not start with {MANIFEST}")
-    manifest: dict[str, Any] = orjson.loads(_content(archive, member).read())
+    encoded = _content(archive, member).read()
+    manifest: dict[str, Any] = orjson.loads(encoded)
     check_format(manifest["format"], "The backup")
+    if _content(archive, archive.next()).read(tarfile.BLOCKSIZE) != _checksum(encoded):
+        raise ValueError(f"{MANIFEST} is damaged")
     if manifest["events"][0]["kind"] != "settings":
         raise ValueError("its log does not start with the settings")
     return manifest
@@ -134,6 +164,7 @@ def _replay(session: StoredSession, manifest: Mapping[str, Any]) -> None:
             for event in events:
                 _replay_event(session, event)
     media.point(session, dict(manifest["media"]))
+    answers.add_refs(session, manifest["refs"])
     if list(session.events()) != manifest["events"]:
         raise ValueError("its log contradicts itself")
 

@@ -1,7 +1,9 @@
 """Who holds each file. A file is deleted once no session refers to it and no work in hand has it pinned."""
 
 import contextlib
+import errno
 import hashlib
+import os
 import time
 import uuid
 from collections.abc import Iterable, Iterator
@@ -9,13 +11,15 @@ from pathlib import Path
 
 from redis import Redis, RedisError
 
-from nextbag_store.errors import Unavailable
+from nextbag_store.errors import Unavailable, Unsafe
 from nextbag_store.files import Files
 from nextbag_store.scripts import script
 
 PIN_SECONDS = 24 * 3600  # how long the files of a killed upload linger
-DELETE_SECONDS = 30
+DELETE_SECONDS = 30  # how long a file that is being deleted cannot be pinned
 BLOCK_BYTES = 4 * 1024 * 1024
+
+_MARKER = "nextbag:shared-file"
 
 Chunks = Iterable[bytes | memoryview]
 
@@ -32,8 +36,30 @@ class Blobs:
             yield pins
         finally:
             # A failed clean-up must not turn a stored upload into an error; the pins expire anyway.
-            with contextlib.suppress(RedisError, Unavailable):
+            with contextlib.suppress(RedisError, Unavailable, OSError):
                 self.release(pins.name, pins.digests)
+
+    def check_shared(self, *, may_start_over: bool) -> None:
+        """The first process stores a file of random content. A host that cannot see it has other files."""
+        if not self.redis.exists(_MARKER):
+            self._mark(replace=False)
+        try:
+            self.files.open(self.redis.get(_MARKER).decode()).close()
+        except FileNotFoundError:
+            if not may_start_over:
+                raise Unsafe(
+                    "The features and media that belong with this Redis are not here. "
+                    "Give every host the same shared --data-dir, or the same --s3-url."
+                ) from None
+            self._mark(replace=True)
+
+    def _mark(self, *, replace: bool) -> None:
+        content = uuid.uuid4().hex.encode()
+        digest = hashlib.sha256(content).hexdigest()
+        with self.files.scratch_file() as path:
+            path.write_bytes(content)
+            self.files.put(digest, path)
+        self.redis.set(_MARKER, digest, nx=not replace)
 
     def release(self, holder: str, digests: Iterable[str]) -> None:
         for digest in digests:
@@ -49,7 +75,10 @@ class Blobs:
         self.files.clear_scratch()
 
     def _collect(self, digest: str) -> None:
-        if script(self.redis, "condemn")(args=[digest, DELETE_SECONDS]):
+        asked_at = time.monotonic()
+        condemned = script(self.redis, "condemn")(args=[digest, DELETE_SECONDS])
+        # After a long stall the bar may have lifted, and the file be someone's again.
+        if condemned and time.monotonic() - asked_at < DELETE_SECONDS / 3:
             self.files.delete(digest)
             with self.redis.pipeline() as pipeline:
                 pipeline.srem("nextbag:loose-blobs", digest).delete(f"nextbag:collecting:{digest}").execute()
@@ -69,19 +98,16 @@ class Pins:
         while not script(self._redis, "pin")(args=[digest, self.name, PIN_SECONDS]):
             time.sleep(0.05)
 
-    @contextlib.contextmanager
-    def scratch_file(self) -> Iterator[Path]:
-        path = self.files.scratch / uuid.uuid4().hex
-        try:
-            yield path
-        finally:
-            path.unlink(missing_ok=True)
+    def scratch_file(self) -> contextlib.AbstractContextManager[Path]:
+        return self.files.scratch_file()
 
     def write(self, chunks: Chunks) -> str:
-        digest = hashlib.sha256()
+        digest, room = hashlib.sha256(), self.files.room()
         with self.scratch_file() as path:
             with path.open("wb") as file:
                 for chunk in chunks:
+                    if (room := room - memoryview(chunk).nbytes) < 0:
+                        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(self.files.folder))
                     digest.update(chunk)
                     file.write(chunk)
             return self._put(digest.hexdigest(), path)

@@ -66,9 +66,8 @@ class SettingsEvent(_Logged):
 
 class AuditEvent(_Logged):
     kind: Literal["audit"]
-    sample: NotRequired[
-        str
-    ]  # JSON: [bag, weight] pairs in the order to ask them. Absent when the audit ends.
+    # JSON: [bag, weight] pairs in the order to ask them. Absent when the audit ends.
+    sample: NotRequired[str]
 
 
 Event = AnswerEvent | UndoEvent | BagsEvent | SettingsEvent | AuditEvent

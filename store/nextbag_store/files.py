@@ -2,10 +2,16 @@
 
 import contextlib
 import os
+import shutil
 import time
+import uuid
+from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 ABANDONED_SECONDS = 24 * 3600
+RESERVE_BYTES = 128 * 1024**2
+RESERVE_SHARE = 0.05  # of a disk too small for that
 
 
 def _sync(path: Path) -> None:
@@ -19,6 +25,8 @@ def _sync(path: Path) -> None:
 class Files:
     """In a directory, which several hosts may share."""
 
+    cache_bytes: float = float("inf")  # how much of them this host may keep on its own disk
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.scratch = folder / "scratch"
@@ -26,12 +34,32 @@ class Files:
         self.scratch.mkdir(exist_ok=True)
 
     def path(self, digest: str) -> Path:
+        self.open(digest).close()
         return self.folder / digest
+
+    def open(self, digest: str) -> BinaryIO:
+        return (self.folder / digest).open("rb")
+
+    def room(self) -> float:
+        """Files leave the last of the disk to Redis, which can neither label nor delete on a full one."""
+        usage = shutil.disk_usage(self.folder)
+        return usage.free - min(RESERVE_BYTES, RESERVE_SHARE * usage.total)
+
+    @contextlib.contextmanager
+    def scratch_file(self) -> Iterator[Path]:
+        path = self.scratch / uuid.uuid4().hex
+        try:
+            yield path
+        finally:
+            path.unlink(missing_ok=True)
 
     def put(self, digest: str, written: Path) -> None:
         """Moves a scratch file into place, durably: Redis may name it as soon as this returns."""
-        _sync(written)
-        written.replace(self.folder / digest)
+        try:
+            _sync(self.folder / digest)  # never replaced: over NFS, that would break other hosts' maps of it
+        except FileNotFoundError:
+            _sync(written)
+            written.replace(self.folder / digest)
         _sync(self.folder)
 
     def delete(self, digest: str) -> None:

@@ -1,5 +1,6 @@
 """The version of everything stored: Redis keys, events, files and backups."""
 
+import contextlib
 from pathlib import Path
 
 from redis import Redis
@@ -9,8 +10,10 @@ from nextbag_store.errors import Unsafe
 FORMAT_VERSION = 1
 
 
-def check_format(found: int, where: str) -> None:
-    if found > FORMAT_VERSION:
+def check_format(found: object, where: str) -> None:
+    if not str(found).isdecimal():
+        raise Unsafe(f"{where} has no format version that Nextbag knows; nothing was changed.")
+    if int(str(found)) > FORMAT_VERSION:
         raise Unsafe(
             f"{where} has format version {found}, and this Nextbag reads up to {FORMAT_VERSION}. "
             "Upgrade Nextbag; nothing was changed."
@@ -18,14 +21,16 @@ def check_format(found: int, where: str) -> None:
 
 
 def open_data_dir(data_dir: Path) -> None:
-    marker = data_dir / "format"
-    if marker.exists() and (found := marker.read_text()):
-        check_format(int(found), f"The data directory {data_dir}")
+    marker, found = data_dir / "format", ""
+    with contextlib.suppress(FileNotFoundError):
+        found = marker.read_text(errors="replace").strip()
+    if found:
+        check_format(found, f"The data directory {data_dir}")
     else:
         data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         marker.write_text(f"{FORMAT_VERSION}\n")
 
 
 def open_database(redis: Redis) -> None:
-    found = redis.set("nextbag:format", FORMAT_VERSION, nx=True, get=True)
-    check_format(int(found or FORMAT_VERSION), "The data in Redis")
+    if found := redis.set("nextbag:format", FORMAT_VERSION, nx=True, get=True):
+        check_format(found.decode(errors="replace"), "The data in Redis")

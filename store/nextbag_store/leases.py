@@ -9,9 +9,8 @@ from nextbag_store.errors import Unavailable
 from nextbag_store.model import ModelStatus, ShortlistEntry, await_signal, request_catch_up
 from nextbag_store.session import StoredSession
 
-REFILL_SECONDS = (
-    3.0  # a current model only has to list more bags, which is worth even an impatient caller's wait
-)
+# A current model only has to list more bags, which is worth even an impatient caller's wait.
+REFILL_SECONDS = 3.0
 
 
 class LeasedQuery(ShortlistEntry):

@@ -59,6 +59,6 @@ def read(session: StoredSession, bag_id: str) -> tuple[str, bytes]:
     if not stored:
         raise Missing(f"Bag {bag_id!r} has no media.")
     place: Place = orjson.loads(stored)
-    with session.blobs.files.path(place["blob"]).open("rb") as file:
+    with session.blobs.files.open(place["blob"]) as file:
         file.seek(place["start"])
         return place["content_type"], file.read(place["size"])

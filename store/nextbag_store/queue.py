@@ -68,8 +68,8 @@ class JobQueue:
 
     def report(self, uid: str, name: str, **arguments: Any) -> Any:
         """Has a worker compute something from the session's model, and waits for it."""
-        mailbox = f"nextbag:result:{uuid.uuid4().hex}"
         for _ in range(MAX_WORKERS_PER_REPORT):
+            mailbox = f"nextbag:result:{uuid.uuid4().hex}"
             self.enqueue(REPORTS, self._holder(uid), uid, mailbox, name, arguments)
             if (reply := self._await(uid, mailbox)) is None:
                 continue
@@ -80,25 +80,24 @@ class JobQueue:
 
     def _await(self, uid: str, mailbox: str) -> Any:
         """The reply, or None once the job must have been lost with its worker or its queue."""
-        started, taken_by = time.monotonic(), ANY_WORKER
+        started = time.monotonic()
         while True:
             if reply := self.redis.blpop([mailbox], POLL_SECONDS):
                 return orjson.loads(reply[1])
-            holder = self._holder(uid)
-            taken_by = taken_by or holder
             workers, waited = self.workers(), time.monotonic() - started
             if not workers and waited > NO_WORKER_SECONDS:
                 raise Unavailable("No worker is running.")
-            if (taken_by and taken_by not in workers) or self._is_lost(mailbox, holder, waited):
+            if waited > CLAIM_MS / 1000 and self._is_lost(uid, mailbox, workers):
                 return None
 
-    def _is_lost(self, mailbox: str, holder: str, waited: float) -> bool:
-        if waited < CLAIM_MS / 1000 or self.redis.exists(f"{mailbox}:started"):
-            return False
-        return not any(self.queue(REPORTS, worker).count for worker in (ANY_WORKER, holder))
+    def _is_lost(self, uid: str, mailbox: str, workers: Sequence[str]) -> bool:
+        may_be_queued = any(self.queue(REPORTS, worker).count for worker in (ANY_WORKER, self._holder(uid)))
+        if started_by := self.redis.get(f"{mailbox}:started"):
+            return started_by.decode() not in workers
+        return not may_be_queued
 
-    def start_report(self, mailbox: str) -> None:
-        self.redis.set(f"{mailbox}:started", 1, ex=24 * 3600)
+    def start_report(self, mailbox: str, worker: str) -> None:
+        self.redis.set(f"{mailbox}:started", worker, ex=24 * 3600)
 
     def deliver(self, mailbox: str, result: Any = None, error: StoreError | None = None) -> None:
         reply = {"kind": type(error).__name__, "error": str(error)} if error else {"result": result}
@@ -113,6 +112,10 @@ class JobQueue:
         """Says that the worker is alive, claims each session that is free, and returns who holds each."""
         holders = script(self.redis, "claim")(keys=list(map(_claim_key, uids)), args=[worker, CLAIM_MS])
         return [holder.decode() for holder in holders]
+
+    def resign(self, worker: str, uids: Sequence[str]) -> None:
+        """Hands the sessions over at once, rather than when the claims run out."""
+        script(self.redis, "resign")(keys=list(map(_claim_key, uids)), args=[worker])
 
     def workers(self) -> list[str]:
         now_ms = self.redis.time()[0] * 1000

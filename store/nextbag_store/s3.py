@@ -1,9 +1,11 @@
 """Files on S3, read through a bounded local cache."""
 
 import contextlib
-import uuid
+import os
 from collections.abc import Iterator
+from datetime import timedelta
 from pathlib import Path
+from typing import BinaryIO
 
 import obstore
 from obstore.exceptions import BaseError
@@ -11,6 +13,8 @@ from obstore.store import S3Store
 
 from nextbag_store.errors import Unavailable
 from nextbag_store.files import Files
+
+RETRY_FOR = timedelta(seconds=5)  # obstore's own three minutes would hold up a worker's every session
 
 
 @contextlib.contextmanager
@@ -26,19 +30,30 @@ class S3Files(Files):
 
     def __init__(self, url: str, cache: Path, cache_bytes: int) -> None:
         super().__init__(cache)
-        self._bucket = S3Store.from_url(url)
-        self._cache_bytes = cache_bytes
+        self.cache_bytes = cache_bytes
+        with _reaching_s3():
+            # A large download may take long, provided that it keeps coming.
+            self._bucket = S3Store.from_url(
+                url,
+                client_options={"timeout": "1h", "read_timeout": "30s"},
+                retry_config={"retry_timeout": RETRY_FOR},
+            )
+            # A deletion that arrived late could hit the same file uploaded anew.
+            self._bucket_for_deleting = S3Store.from_url(
+                url, client_options={"timeout": "10s"}, retry_config={"max_retries": 0}
+            )
 
-    def path(self, digest: str) -> Path:
-        cached = super().path(digest)
-        try:
-            cached.chmod(0o600)  # renews its change time, by which the cache evicts
-        except FileNotFoundError:
-            download = self.scratch / uuid.uuid4().hex
+    def open(self, digest: str) -> BinaryIO:
+        with contextlib.suppress(FileNotFoundError):
+            os.utime(self.folder / digest)  # the cache evicts by this time
+            return super().open(digest)
+        with self.scratch_file() as download, contextlib.ExitStack() as on_failure:
             with _reaching_s3(), download.open("wb") as file:
                 file.writelines(obstore.get(self._bucket, digest))
+            opened = on_failure.enter_context(download.open("rb"))  # before anyone can evict it
             self._cache(digest, download)
-        return cached
+            on_failure.pop_all()
+            return opened
 
     def put(self, digest: str, written: Path) -> None:
         with _reaching_s3():
@@ -47,18 +62,18 @@ class S3Files(Files):
 
     def delete(self, digest: str) -> None:
         with _reaching_s3(), contextlib.suppress(FileNotFoundError):
-            obstore.delete(self._bucket, digest)
+            obstore.delete(self._bucket_for_deleting, digest)
         super().delete(digest)
 
     def _cache(self, digest: str, written: Path) -> None:
+        super().put(digest, written)
         cached = []
         for path in self.folder.iterdir():
             with contextlib.suppress(FileNotFoundError):
                 if path != self.scratch:
                     cached.append((path.stat(), path))
-        room = self._cache_bytes - written.stat().st_size
-        for stat, path in sorted(cached, key=lambda entry: -entry[0].st_ctime):
+        room = self.cache_bytes
+        for stat, path in sorted(cached, key=lambda entry: -entry[0].st_mtime):
             room -= stat.st_size
-            if room < 0:
+            if room < 0 and path.name != digest:
                 path.unlink(missing_ok=True)
-        super().put(digest, written)

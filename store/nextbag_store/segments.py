@@ -6,11 +6,13 @@
 """
 
 import io
+import mmap
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import Any, NotRequired, TypedDict
+from typing import Any, BinaryIO, NotRequired, TypedDict
 
 import numpy as np
 import orjson
@@ -19,9 +21,8 @@ from numpy.typing import NDArray
 from nextbag_store.blobs import Pins
 from nextbag_store.files import Files
 
-MAP_FROM_BYTES = (
-    1024 * 1024
-)  # each map holds a file descriptor, and a pool may have thousands of tiny segments
+# Each map holds a file descriptor, and a pool may have thousands of tiny segments.
+MAP_FROM_BYTES = 1024 * 1024
 
 
 class Record(TypedDict):
@@ -79,9 +80,18 @@ class Segment:
         self.numbers = range(entry["first"], entry["first"] + entry["bags"])
         self._files = files
 
+    def _open(self, part: str) -> BinaryIO:
+        return self._files.open(self.entry["blobs"][part])
+
     def _load(self, part: str) -> NDArray[Any]:
-        path = self._files.path(self.entry["blobs"][part])
-        return np.asarray(np.load(path, mmap_mode="r" if path.stat().st_size >= MAP_FROM_BYTES else None))
+        # np.load maps only by name, and an S3 cache may evict that name at any moment.
+        with self._open(part) as file:
+            if os.fstat(file.fileno()).st_size < MAP_FROM_BYTES:
+                return np.asarray(np.load(file))
+            np.lib.format.read_magic(file)
+            shape, _, dtype = np.lib.format.read_array_header_1_0(file)
+            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            return np.frombuffer(mapped, dtype, offset=file.tell()).reshape(shape)
 
     @cached_property
     def instances(self) -> NDArray[Any]:
@@ -102,13 +112,13 @@ class Segment:
         return self.instances[self.offsets[position] : self.offsets[position + 1]]
 
     def record(self, position: int) -> Record:
-        with self._files.path(self.entry["blobs"]["records"]).open("rb") as file:
+        with self._open("records") as file:
             file.seek(int(self._offsets[position, 1]))
             record: Record = orjson.loads(file.readline())
         return record
 
     def records(self) -> Iterator[Record]:
-        with self._files.path(self.entry["blobs"]["records"]).open("rb") as file:
+        with self._open("records") as file:
             yield from map(orjson.loads, file)
 
     def subset(self, positions: Sequence[int]) -> IncomingBags:

@@ -9,7 +9,7 @@ import orjson
 from redis import Redis, RedisError
 
 from nextbag_store.blobs import Blobs, Pins
-from nextbag_store.errors import Conflict, Missing
+from nextbag_store.errors import Conflict, Missing, Unavailable
 from nextbag_store.events import Event
 from nextbag_store.queue import JobQueue
 from nextbag_store.scripts import script
@@ -73,6 +73,8 @@ class StoredSession:
         reply = orjson.loads(script(self.redis, name)(keys=[self.key()], args=[given]))
         if reply.get("refused") == "deleted":
             raise Missing(f"The session {self.id!r} has been deleted.")
+        if reply.get("refused") == "unpinned":
+            raise Unavailable("The upload took too long, and its files were cleared away. Send it again.")
         if "refused" in reply:
             raise Refused(reply["refused"], reply.get("detail"))
         return reply

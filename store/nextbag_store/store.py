@@ -10,9 +10,10 @@ from pathlib import Path
 from redis import RedisError
 
 from nextbag_store.blobs import PIN_SECONDS, Blobs
-from nextbag_store.connection import connect
+from nextbag_store.connection import check_durability, check_server, connect
 from nextbag_store.errors import Conflict, Missing
 from nextbag_store.files import Files
+from nextbag_store.format import open_database
 from nextbag_store.queue import JobQueue
 from nextbag_store.scripts import script
 from nextbag_store.session import KEYS, Refused, StoredSession
@@ -42,6 +43,14 @@ class Store:
         self.blobs = Blobs(self.redis, config.open_files())
         self.tokens = Tokens(self.redis)
 
+    def check(self, *, confirmed_durable: bool, alone: bool) -> None:
+        """Refuses a set-up that could lose labels. A process is `alone` if it runs the whole installation."""
+        check_server(self.redis)
+        check_server(self.queue.redis)
+        check_durability(self.redis, confirmed=confirmed_durable)
+        open_database(self.redis)
+        self.blobs.check_shared(may_start_over=alone and not self.redis.exists("nextbag:sessions"))
+
     def by_uid(self, uid: str) -> StoredSession:
         return StoredSession(self.redis, self.blobs, self.queue, uid)
 
@@ -64,6 +73,11 @@ class Store:
         )
         found = [session for name, _ in page[:limit] if (session := self.find(name.decode()))]
         return found, int(page[limit][1]) if len(page) > limit else None
+
+    def made_by(self, session_id: str, request_key: str) -> StoredSession | None:
+        """The session, if an earlier attempt at the same request has made it."""
+        session = self.find(session_id) if request_key else None
+        return session if session and session.info().get("request_key") == request_key else None
 
     @contextlib.contextmanager
     def creating(self, session_id: str, request_key: str = "") -> Iterator[StoredSession]:

@@ -39,6 +39,7 @@ class Host:
         self._training_queues = [store.queue.queue(TRAINING, worker) for worker in workers]
         self.queues = self._training_queues + [store.queue.queue(REPORTS, worker) for worker in workers]
         self.run_waiting: Callable[[list[Queue]], bool] = lambda queues: False
+        self.stopping = False
         self._cache_bytes = cache_bytes
         self._warm: dict[str, WarmSession] = {}  # least recently used first
         self._sizes: dict[str, int] = {}
@@ -49,14 +50,31 @@ class Host:
         self._nested_jobs = 0
         self._next_glance = self._next_tidy = 0.0
 
-    def start(self) -> None:
-        threading.Thread(target=self._renew_claims, daemon=True).start()
+    @contextlib.contextmanager
+    def on_duty(self) -> Iterator[None]:
+        """Keeps the claims and clears away loose files meanwhile, on threads that no job can hold up."""
+        off_duty = threading.Event()
+        claims = threading.Thread(target=self._keep_claims, args=[off_duty], daemon=True)
+        claims.start()
+        threading.Thread(target=self._keep_collecting, args=[off_duty], daemon=True).start()
+        try:
+            yield
+        finally:
+            off_duty.set()
+            claims.join(CLAIM_MS / 1000)
 
-    def _renew_claims(self) -> None:
-        while True:
+    def _keep_claims(self, off_duty: threading.Event) -> None:
+        while not off_duty.is_set():
             with contextlib.suppress(RedisError):
                 self.store.queue.claim(self.name, list(self._warm))
-            time.sleep(CLAIM_MS / 1000 / RENEWALS_PER_CLAIM)
+            off_duty.wait(CLAIM_MS / 1000 / RENEWALS_PER_CLAIM)
+        with contextlib.suppress(RedisError):
+            self.store.queue.resign(self.name, list(self._warm))
+
+    def _keep_collecting(self, off_duty: threading.Event) -> None:
+        while not off_duty.wait(TIDY_SECONDS):
+            with contextlib.suppress(OSError, RedisError, Unavailable):
+                self.store.collect()
 
     def train(self, uid: str) -> None:
         if uid in self._computing:
@@ -71,7 +89,7 @@ class Host:
         queue = self.store.queue
         if not (warm := self._own(uid, REPORTS, mailbox, name, arguments)):
             return
-        queue.start_report(mailbox)
+        queue.start_report(mailbox, self.name)
         try:
             with self._working_on(uid):
                 if warm.is_behind():
@@ -114,7 +132,12 @@ class Host:
         if uid in self._warm:
             self._sizes[uid] = self._warm[uid].nbytes
         for coldest in list(self._warm):
-            if sum(self._sizes.values()) <= self._cache_bytes:
+            # A mapped file keeps its disk space even after the S3 cache has evicted it.
+            mapped = sum(warm.feature_bytes for warm in self._warm.values())
+            if (
+                sum(self._sizes.values()) <= self._cache_bytes
+                and mapped <= self.store.blobs.files.cache_bytes
+            ):
                 return
             if coldest != uid and coldest not in self._computing:
                 self._forget(coldest)
@@ -128,7 +151,7 @@ class Host:
         if time.monotonic() < self._next_glance:
             return
         if self._preparing:
-            if self.store.queue.redis.exists(*(queue.key for queue in self.queues)):
+            if self.stopping or self.store.queue.redis.exists(*(queue.key for queue in self.queues)):
                 raise _RealWorkArrived
         else:
             self._give_way(self._training_queues)
@@ -172,7 +195,9 @@ class Host:
                 self._warm[uid].prepare_ahead()
         except _RealWorkArrived:
             self._unprepared[uid] = None
-        except (ArithmeticError, MemoryError, OSError, StoreError, ValueError):
+        except Missing:
+            self._forget(uid)
+        except Exception:  # the real round will meet the same fault, and report it
             logger.warning("Could not prepare ahead", exc_info=True, extra={"session_uid": uid})
         finally:
             self._preparing = False
@@ -185,5 +210,3 @@ class Host:
         for uid, warm in list(self._warm.items()):
             if not warm.stored.exists():
                 self._forget(uid)
-        with contextlib.suppress(OSError, Unavailable):
-            self.store.collect()

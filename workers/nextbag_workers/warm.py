@@ -9,6 +9,7 @@ from redis import RedisError
 from nextbag_learning import LearnerConfig
 from nextbag_store import leases, metrics, model
 from nextbag_store.errors import Conflict, Missing
+from nextbag_store.events import Event
 from nextbag_store.session import StoredSession
 from nextbag_store.state import SessionState
 from nextbag_workers.ahead import prepare_ahead
@@ -28,11 +29,16 @@ class WarmSession:
         self.stored = stored
         self._pause = pause
         self._cache_bytes = cache_bytes
+        self._error = ""
+        self._start_over()
+
+    def _start_over(self) -> None:
+        self.feature_bytes = 0
         self._state = SessionState()
-        self._pool = OpenPool(stored.blobs.files)
+        self._last_event: Event | None = None
+        self._pool = OpenPool(self.stored.blobs.files)
         self._trainer: Trainer | None = None
         self._trained: View | None = None
-        self._error = ""
 
     @property
     def nbytes(self) -> int:
@@ -46,14 +52,23 @@ class WarmSession:
         return self._trained
 
     def is_behind(self) -> bool:
-        return self._trained is None or self._state.version < self.stored.version()
+        return self._trained is None or self._state.version != self.stored.version()
+
+    def _absorb_events(self) -> None:
+        events = self.stored.events(after=max(0, self._state.version - 1))
+        # A Redis that was put back from a snapshot, or replaced by its replica, has another log.
+        if self._last_event and next(events, None) != self._last_event:
+            self._start_over()
+            events = self.stored.events()
+        for event in events:
+            self._state.apply(event)
+            self._last_event = event
 
     def catch_up(self) -> None:
         """Absorbs every pending event, and publishes the shortlist or the reason that there is none."""
         stored, started = self.stored, time.perf_counter()
         before = self._state.version
-        for event in stored.events(after=before):
-            self._state.apply(event)
+        self._absorb_events()
         version = self._state.version
         if not version:
             raise Missing("The session has been deleted.")
@@ -73,11 +88,11 @@ class WarmSession:
             published_at = model.publish(stored, version, shortlist)
             self._trained = view
             view.trainer.keep_only([view.fitted])
-            if 0 < before < version:
-                round_seconds = (published_at - self._state.changed_at) / 1000
-                metrics.observe(
-                    stored.queue.redis, retrain=time.perf_counter() - started, round=round_seconds
-                )
+            if before < version:
+                seconds = {"retrain": time.perf_counter() - started}
+                if before:  # a cold rebuild may come days after the last write
+                    seconds["round"] = (published_at - self._state.changed_at) / 1000
+                metrics.observe(stored.queue.redis, **seconds)
         finally:
             stored.queue.end_attempt(stored.uid, version)
 
@@ -86,7 +101,11 @@ class WarmSession:
             prepare_ahead(self._trained, leases.demand(self.stored))
 
     def _view(self) -> View:
-        self._pool.extend(self._state.segments)
+        opened = len(self._pool.segments)
+        try:
+            self._pool.extend(self._state.segments)
+        finally:
+            self.feature_bytes += sum(segment.instances.nbytes for segment in self._pool.segments[opened:])
         config = LearnerConfig.from_settings(self._state.settings)
         if self._trainer is None or self._trainer.config != config:
             self._trainer = Trainer(config, self._pool, self._pause, self._cache_bytes)

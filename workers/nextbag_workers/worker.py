@@ -2,15 +2,16 @@
 
 import contextlib
 import logging
+import signal
 import time
 
 from redis import RedisError
 from rq import Queue, SimpleWorker
-from rq.exceptions import DequeueTimeout, StopRequested
+from rq.exceptions import DequeueTimeout
 from rq.job import Job
 from rq.serializers import JSONSerializer
-from rq.worker import WorkerStatus
 
+from nextbag_store.connection import REPLY_SECONDS
 from nextbag_store.store import Store
 from nextbag_workers.host import Host
 from nextbag_workers.jobs import current_host
@@ -18,15 +19,18 @@ from nextbag_workers.jobs import current_host
 QUIET_SECONDS = 0.02  # answers that come back to back leave no time to prepare anything
 IDLE_SECONDS = 1.0
 RECONNECT_SECONDS = 0.2
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 logger = logging.getLogger(__name__)
 
 
 class WarmWorker(SimpleWorker):
+    # RQ raises the connection's timeout to this; its own would wait seven minutes for a lost host.
+    connection_timeout = REPLY_SECONDS
+
     def __init__(self, host: Host) -> None:
         super().__init__(host.queues, connection=host.store.queue.redis, serializer=JSONSerializer)
         self._host = host
-        self.stopped_on_request = False
         host.run_waiting = self._run_waiting
 
     def _dequeue(self, queues: list[Queue], timeout: float | None) -> tuple[Job, Queue] | None:
@@ -39,41 +43,48 @@ class WarmWorker(SimpleWorker):
         self, timeout: int | None, max_idle_time: int | None = None
     ) -> tuple[Job, Queue] | None:
         host = self._host
-        while not (found := self._dequeue(host.queues, QUIET_SECONDS if host.has_plans else IDLE_SECONDS)):
-            if host.has_plans:
-                host.prepare_ahead()
-            else:
-                self.heartbeat()
+        try:
+            while not host.stopping:
                 host.tidy()
-        return found
+                if found := self._dequeue(host.queues, QUIET_SECONDS if host.has_plans else IDLE_SECONDS):
+                    return found
+                if host.has_plans:
+                    host.prepare_ahead()
+                else:
+                    self.heartbeat()
+        except RedisError as error:  # RQ would log it as a crash
+            logger.warning("Lost Redis: %s", error)
+        return None
 
     def _run_waiting(self, queues: list[Queue]) -> bool:
         if found := self._dequeue(queues, None):
             self.execute_job(*found)
-            self.set_state(WorkerStatus.BUSY)
         return found is not None
 
-    def _shutdown(self) -> None:
-        self.stopped_on_request = True
-        super()._shutdown()  # type: ignore[no-untyped-call]
+    def _install_signal_handlers(self) -> None:
+        """RQ's raise in the middle of any work that it takes for idleness, and talk to Redis."""
 
     def subscribe(self) -> None:
         """RQ's remote commands are not used, and their listener would outlive a lost connection."""
 
 
 def run_worker(store: Store, cache_bytes: int) -> None:
-    """Works until SIGTERM. RQ gives up when Redis goes away; the caches outlast that."""
+    """Works until SIGTERM or Ctrl-C, then finishes the job in hand. A second signal ends it at once."""
     host = Host(store, cache_bytes)
     current_host.set(host)
-    host.start()
-    with contextlib.suppress(StopRequested):
-        while True:
-            worker = None
+
+    def stop(*arguments: object) -> None:
+        host.stopping = True
+        for number in STOP_SIGNALS:
+            signal.signal(number, signal.SIG_DFL)
+
+    for number in STOP_SIGNALS:
+        signal.signal(number, stop)
+    with host.on_duty():
+        while not host.stopping:
+            # RQ gives up when Redis goes away; the caches outlast that.
             try:
-                worker = WarmWorker(host)
-                worker.work(logging_level="WARNING")  # RQ writes three lines for every job otherwise
+                WarmWorker(host).work(logging_level="WARNING")  # RQ writes three lines a job otherwise
             except RedisError as error:
                 logger.warning("Waiting for Redis: %s", error)
-            if worker and worker.stopped_on_request:
-                return
-            time.sleep(RECONNECT_SECONDS)
+            time.sleep(0 if host.stopping else RECONNECT_SECONDS)

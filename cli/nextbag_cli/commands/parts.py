@@ -7,6 +7,7 @@ import click
 from nextbag_cli.options import option
 from nextbag_cli.running.deployment import (
     MIB,
+    PATIENT_RETRIES,
     Deployment,
     api_options,
     cache_option,
@@ -16,7 +17,6 @@ from nextbag_cli.running.deployment import (
     token_option,
 )
 
-WORKER_RETRIES = 20  # a restarting Redis should not cost a worker the job in hand
 OPEN_FILES = 65_536
 
 
@@ -48,10 +48,9 @@ def api(
     from nextbag_service.server import Server
 
     _allow_many_open_files()
-    store = deployment.open_store()
-    deployment.check(deployment.open_store(WORKER_RETRIES))
+    deployment.check()
     address = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
-    app = create_app(store, deployment.admin_token(token), allow_origin)
+    app = create_app(deployment.open_store(), deployment.admin_token(token), allow_origin)
     Server(app, address if listener is None else f"fd://{listener}", api_processes).run()
 
 
@@ -66,7 +65,6 @@ def worker(deployment: Deployment, threads: int | None, cache_mb: int) -> None:
     from nextbag_workers.worker import run_worker
 
     _allow_many_open_files()
-    store = deployment.open_store(WORKER_RETRIES)
-    deployment.check(store)
+    deployment.check()
     with threadpool_limits(threads):
-        run_worker(store, cache_mb * MIB)
+        run_worker(deployment.open_store(PATIENT_RETRIES), cache_mb * MIB)

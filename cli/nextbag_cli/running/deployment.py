@@ -1,6 +1,7 @@
 """Where the data lives: the options of `serve`, `api` and `worker`, and the checks before starting."""
 
 import contextlib
+import fcntl
 import functools
 import os
 from collections.abc import Callable, Iterator
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from nextbag_store.store import Store
 
 MIB = 1024**2
+PATIENT_RETRIES = 20  # enough for a restart of Redis
 
 token_option = option("--token", help="The admin's token. By default, one kept in the data directory.")
 host_option = option("--host", default="127.0.0.1", help="The address to listen on.")
@@ -36,16 +38,16 @@ cache_option = option(
 def _refusing_to_start() -> Iterator[None]:
     from redis import RedisError
 
-    from nextbag_store.errors import Unsafe
+    from nextbag_store.errors import StoreError
 
     try:
         yield
-    except Unsafe as error:
+    except StoreError as error:
         raise click.ClickException(str(error)) from error
-    except (RedisError, ValueError) as error:
+    except RedisError as error:
         raise click.ClickException(f"Cannot use Redis: {error}") from error
     except OSError as error:
-        raise click.ClickException(f"Cannot use {error.filename}: {error.strerror}.") from error
+        raise click.ClickException(f"Cannot use {error.filename or 'a file'}: {error.strerror}.") from error
 
 
 @dataclass(frozen=True)
@@ -64,32 +66,22 @@ class Deployment:
             f"NEXTBAG_{name.upper()}": str(value) for name, value in vars(self).items() if value is not None
         }
 
-    def open_data_dir(self) -> None:
+    def open_store(self, retries: int = 0) -> "Store":
+        from nextbag_cli.running.local_redis import socket_url
         from nextbag_store.format import open_data_dir
+        from nextbag_store.store import Store, StoreConfig
 
         with _refusing_to_start():
             open_data_dir(self.data_dir)
+            redis_url = self.redis_url or socket_url(self.data_dir, "redis")
+            queue_url = self.queue_url or self.redis_url or socket_url(self.data_dir, "queue")
+            config = StoreConfig(redis_url, queue_url, self.data_dir, self.s3_url, self.file_cache_mb * MIB)
+            return Store(config, retries)
 
-    def open_store(self, retries: int = 0) -> "Store":
-        from nextbag_cli.running.local_redis import socket_url
-        from nextbag_store.store import Store, StoreConfig
-
-        self.open_data_dir()
-        redis_url = self.redis_url or socket_url(self.data_dir, "redis")
-        queue_url = self.queue_url or self.redis_url or socket_url(self.data_dir, "queue")
+    def check(self, *, alone: bool = False) -> None:
+        """Waits a little for a Redis that is starting too."""
         with _refusing_to_start():
-            return Store(
-                StoreConfig(redis_url, queue_url, self.data_dir, self.s3_url, self.file_cache_mb * MIB),
-                retries,
-            )
-
-    def check(self, store: "Store") -> None:
-        from nextbag_store.connection import check_durability
-        from nextbag_store.format import open_database
-
-        with _refusing_to_start():
-            check_durability(store.redis, confirmed=self.redis_is_durable)
-            open_database(store.redis)
+            self.open_store(PATIENT_RETRIES).check(confirmed_durable=self.redis_is_durable, alone=alone)
 
     def admin_token(self, given: str | None) -> str:
         from nextbag_store.tokens import new_secret
@@ -97,10 +89,12 @@ class Deployment:
         if given and given.strip():
             return given.strip()
         path = self.data_dir / TOKEN_FILE
-        if not path.exists() or not path.read_text().strip():
-            with open(path, "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-                file.write(f"{new_secret()}\n")
-        return path.read_text().strip()
+        with _refusing_to_start():
+            with open(path, "a", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+                fcntl.flock(file, fcntl.LOCK_EX)  # hosts that share the directory may start together
+                if not path.read_text().strip():
+                    file.write(f"{new_secret()}\n")
+            return path.read_text().strip()
 
 
 def pass_deployment(log_level: str) -> Callable[[Command], Command]:

@@ -3,13 +3,17 @@
 import asyncio
 import hashlib
 import os
+import re
 import shutil
+import subprocess
 import tempfile
 from pathlib import Path
 
 import click
 import platformdirs
 from filelock import FileLock
+
+from nextbag_store.connection import OLDEST_REDIS
 
 VALKEY_SPEC = "valkey-server >=8,<10"
 SOCKET_PATH_BYTES = 100  # the kernel's limit is 104 or 108
@@ -21,33 +25,41 @@ _DURABLE = {
 }
 
 
-async def _install_valkey(prefix: Path) -> None:
+async def _install(spec: str, prefix: Path) -> None:
     import rattler
 
-    packages = await rattler.solve(
-        ["conda-forge"], [VALKEY_SPEC], virtual_packages=rattler.VirtualPackage.detect()
-    )
+    packages = await rattler.solve(["conda-forge"], [spec], virtual_packages=rattler.VirtualPackage.detect())
     await rattler.install(packages, prefix, show_progress=False)
 
 
+def from_conda_forge(program: str, spec: str) -> str:
+    """Installs it into the user's cache the first time."""
+    prefix = platformdirs.user_cache_path("nextbag", ensure_exists=True) / program
+    with FileLock(f"{prefix}.lock"):
+        if not (prefix / "installed").exists():
+            click.echo(f"Installing {program} from conda-forge into {prefix}", err=True)
+            asyncio.run(_install(spec, prefix))
+            (prefix / "installed").touch()
+    return str(prefix / "bin" / program)
+
+
+def _is_recent(server: str) -> bool:
+    version = re.search(rb"v=(\d+)", subprocess.run([server, "--version"], capture_output=True).stdout)
+    return version is not None and int(version[1]) >= OLDEST_REDIS
+
+
 def find_server() -> str:
-    """A server on PATH, or else conda-forge's Valkey, installed once into the user's cache."""
-    if on_path := shutil.which("valkey-server") or shutil.which("redis-server"):
-        return on_path
-    cache = platformdirs.user_cache_path("nextbag", ensure_exists=True)
-    installed = cache / "valkey" / "installed"
-    with FileLock(cache / "valkey.lock"):
-        if not installed.exists():
-            click.echo(f"Installing Valkey from conda-forge into {installed.parent}", err=True)
-            try:
-                asyncio.run(_install_valkey(installed.parent))
-            except Exception as error:  # rattler's errors share no base class
-                raise click.ClickException(
-                    f"Could not install Valkey: {error}\n"
-                    "Put valkey-server or redis-server on PATH, or give --redis-url."
-                ) from error
-            installed.touch()
-    return str(installed.parent / "bin" / "valkey-server")
+    """A recent server on PATH, or else conda-forge's Valkey."""
+    for name in ("valkey-server", "redis-server"):
+        if (on_path := shutil.which(name)) and _is_recent(on_path):
+            return on_path
+    try:
+        return from_conda_forge("valkey-server", VALKEY_SPEC)
+    except Exception as error:  # rattler's errors share no base class
+        raise click.ClickException(
+            f"Could not install Valkey: {error}\n"
+            f"Put valkey-server or redis-server {OLDEST_REDIS} or later on PATH, or give --redis-url."
+        ) from error
 
 
 def socket_path(data_dir: Path, name: str) -> Path:

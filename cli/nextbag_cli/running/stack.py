@@ -21,7 +21,7 @@ from nextbag_cli.running.deployment import Deployment
 from nextbag_cli.running.supervisor import POLL_SECONDS, Child, Supervisor
 from nextbag_store.store import Store
 
-LOCK_SECONDS = 1.0  # the children of a killed supervisor take a moment to go
+LOCK_SECONDS = 2.0  # the children of a killed supervisor take a moment to go
 NEXTBAG = (sys.executable, "-m", "nextbag_cli")
 
 
@@ -120,6 +120,12 @@ def _wait(supervisor: Supervisor, is_ready: Callable[[], bool], data_dir: Path) 
         raise click.ClickException(f"{dead.name} did not start.{f' See {log}.' if log.exists() else ''}")
 
 
+def _announce(path: Path, line: str) -> None:
+    """Writes nothing at a restart, which may be on a full disk."""
+    if not path.exists() or path.read_text() != line:
+        path.write_text(line)
+
+
 def run_stack(deployment: Deployment, chosen: StackOptions, on_ready: Callable[[str, str], None]) -> None:
     """Runs until Ctrl-C or SIGTERM. `on_ready` is given the URL and the admin's token."""
     store, data_dir = deployment.open_store(), deployment.data_dir
@@ -128,12 +134,12 @@ def run_stack(deployment: Deployment, chosen: StackOptions, on_ready: Callable[[
         supervisor.start(*_redis_children(deployment, lock))
         if not deployment.redis_url:
             _wait(supervisor, lambda: _redis_is_up(store), data_dir)
-        deployment.check(store)
+        deployment.check(alone=True)
 
         supervisor.start(*_service_children(deployment, chosen, token, listener.fileno()))
         check = f"{url}/readyz" if chosen.workers else f"{url}/healthz"
         with httpx.Client(timeout=1, trust_env=False, verify=False) as http:
             _wait(supervisor, lambda: _answers(http, check), data_dir)
-        (data_dir / URL_FILE).write_text(f"{url}\n")
+        _announce(data_dir / URL_FILE, f"{url}\n")
         on_ready(url, token)
         supervisor.keep_running()

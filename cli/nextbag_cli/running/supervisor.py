@@ -113,5 +113,8 @@ class Supervisor:
                     )
                     child.clear_away()
                 if not child.process and time.monotonic() - child.started_at >= RESTART_SECONDS:
-                    child.start()
+                    try:
+                        child.start()
+                    except OSError as error:  # memory is short, most likely: no reason to stop the rest
+                        logger.warning("%s could not be started: %s", child.name, error)
             self._sleep()

@@ -6,6 +6,8 @@ local segment, bag_ids, first = request.segment, request.bag_ids, count('bags')
 local features = tonumber(redis.call('HGET', key('info'), 'features'))
 if segment and features and features ~= segment.features then
   return refuse('width', features)
+elseif segment and not all_kept(segment.blobs) then
+  return refuse('unpinned')
 end
 for start = 1, #bag_ids, STEP do
   local ids = { unpack(bag_ids, start, math.min(start + STEP - 1, #bag_ids)) }

@@ -1,0 +1,20 @@
+"""Programs from conda-forge. `python -m tests.programs NAME` installs one and prints its path."""
+
+import sys
+
+from nextbag_cli.running.local_redis import VALKEY_SPEC, from_conda_forge
+
+SPECS = {
+    "valkey-server": VALKEY_SPEC,
+    "redis-server": "redis-server >=8,<9",
+    "weed": "seaweedfs >=4,<5",
+    "docker-compose": "docker-compose >=2",
+}
+
+
+def program(name):
+    return from_conda_forge(name, SPECS[name])
+
+
+if __name__ == "__main__":
+    print(program(sys.argv[1]))
