@@ -122,22 +122,21 @@ class Milic(Method[MilicScorer]):
         sources, distances = sources[kept], distances[:, kept]
         prototypes = self.space.instances(sources.tolist())
         if training.smile.bags:
-            labeled = self.space.take(training.indices)
-            shuffled = training.shuffle(labeled)
-            distances = np.vstack(
-                [distances, shuffled.min_of(squared_distances(labeled.instances, prototypes))]
-            )
+            labeled = self.snapshot.take(training.indices)
+            used, shuffled = training.shuffle(labeled).compact()
+            to_drawn = squared_distances(self.space.transform(labeled.instances[used]), prototypes)
+            distances = np.vstack([distances, shuffled.min_of(to_drawn)])
             positive = np.concatenate([positive, shuffled.positive])
         features = features_of(distances.astype(np.float64))
         svm = solve_svm(rbf(features, features, options.gamma), positive, options.C)
-        used = svm.weights != 0
+        support = svm.weights != 0
         scorer = MilicScorer(
             self.space.transform,
             self.snapshot.seed,
             sources,
             prototypes,
-            features[used].astype(np.float32),
-            svm.weights[used].astype(np.float32),
+            features[support].astype(np.float32),
+            svm.weights[support].astype(np.float32),
             svm.bias,
             options.gamma,
         )

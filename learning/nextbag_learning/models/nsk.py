@@ -27,6 +27,10 @@ EXACT_RBF_VALUES = 2**24
 LANDMARKS = 256
 """Instances that span the RBF kernel's features in a pool beyond the two bounds above."""
 
+FEWEST_LANDMARKS = 32
+LANDMARK_VALUES = 2**26
+"""Landmarks times bags, which sets the size of the cached table."""
+
 
 @dataclass(frozen=True, eq=False)
 class LinearScorer(Scorer):
@@ -105,8 +109,8 @@ class _Linear(Method[LinearScorer]):
         means, positive = self._standard_means(transform, training.indices), training.positive
         if training.smile.bags:
             labeled = self.snapshot.take(training.indices, thin)
-            shuffled = training.shuffle(labeled)
-            means = np.vstack([means, shuffled.mean_of(transform(labeled.instances))])
+            used, shuffled = training.shuffle(labeled).compact()
+            means = np.vstack([means, shuffled.mean_of(transform(labeled.instances[used]))])
             positive = np.concatenate([positive, shuffled.positive])
         svm = solve_linear_svm(means, positive, self.options.C)
         return Fit(LinearScorer(transform, svm.weights @ means, svm.bias), svm)
@@ -211,7 +215,8 @@ class _LandmarkRbf(_Rbf):
 
         def choose() -> tuple[Floats, Floats]:
             sample = self.space.transform(self.snapshot.sample_instances())
-            landmarks = np.random.default_rng(self.snapshot.seed).permutation(sample)[:LANDMARKS].copy()
+            count = int(np.clip(LANDMARK_VALUES // self.snapshot.basis, FEWEST_LANDMARKS, LANDMARKS))
+            landmarks = sample[np.random.default_rng(self.snapshot.seed).permutation(len(sample))[:count]]
             precise = landmarks.astype(np.float64)
             values, vectors = np.linalg.eigh(rbf(precise, precise, self.gamma))
             kept = values > 1e-5 * values[-1]
@@ -227,7 +232,7 @@ class _LandmarkRbf(_Rbf):
             (self.space.key, "to landmarks"),
             lambda block: block.mean_of(self._to_landmarks(block.instances)),
             whole=True,
-            work=LANDMARKS,
+            work=len(self._landmarks[0]),
         )
 
     def fit(self, training: Training) -> Fit[RbfScorer]:
