@@ -85,16 +85,15 @@ paths:
           type: integer
           default: 100
           minimum: 1
-          maximum: 1000
+          maximum: 10000
         required: false
       - in: query
         name: cursor
         description: The `next_cursor` of the page before.
         schema:
-          type: integer
-          default: 0
-          minimum: 0
-          maximum: 1000000000000
+          type: string
+          examples:
+          - '0'
         required: false
       responses:
         '200':
@@ -310,13 +309,12 @@ paths:
   /v1/backups:
     post:
       parameters:
-      - in: query
-        name: id
-        description: The session's id here; by default the one it had.
+      - name: Idempotency-Key
+        in: header
+        description: Sending the same request again with the same key changes nothing.
         schema:
           type: string
-          pattern: ^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$(?!\n)
-        required: false
+          maxLength: 200
       responses:
         '201':
           description: Created
@@ -438,16 +436,15 @@ paths:
           type: integer
           default: 100
           minimum: 1
-          maximum: 1000
+          maximum: 10000
         required: false
       - in: query
         name: cursor
         description: The `next_cursor` of the page before.
         schema:
-          type: integer
-          default: 0
-          minimum: 0
-          maximum: 1000000000000
+          type: string
+          examples:
+          - '0'
         required: false
       - in: query
         name: bag_id
@@ -706,16 +703,15 @@ paths:
           type: integer
           default: 100
           minimum: 1
-          maximum: 1000
+          maximum: 10000
         required: false
       - in: query
         name: cursor
         description: The `next_cursor` of the page before.
         schema:
-          type: integer
-          default: 0
-          minimum: 0
-          maximum: 1000000000000
+          type: string
+          examples:
+          - '0'
         required: false
       responses:
         '200':
@@ -907,16 +903,15 @@ paths:
           type: integer
           default: 100
           minimum: 1
-          maximum: 1000
+          maximum: 10000
         required: false
       - in: query
         name: cursor
         description: The `next_cursor` of the page before.
         schema:
-          type: integer
-          default: 0
-          minimum: 0
-          maximum: 1000000000000
+          type: string
+          examples:
+          - '0'
         required: false
       - in: query
         name: bag_id
@@ -1016,16 +1011,15 @@ paths:
           type: integer
           default: 100
           minimum: 1
-          maximum: 1000
+          maximum: 10000
         required: false
       - in: query
         name: cursor
         description: The `next_cursor` of the page before.
         schema:
-          type: integer
-          default: 0
-          minimum: 0
-          maximum: 1000000000000
+          type: string
+          examples:
+          - '0'
         required: false
       responses:
         '200':
@@ -1078,16 +1072,15 @@ paths:
           type: integer
           default: 100
           minimum: 1
-          maximum: 1000
+          maximum: 10000
         required: false
       - in: query
         name: cursor
         description: The `next_cursor` of the page before.
         schema:
-          type: integer
-          default: 0
-          minimum: 0
-          maximum: 1000000000000
+          type: string
+          examples:
+          - '0'
         required: false
       - in: query
         name: class
@@ -1157,16 +1150,15 @@ paths:
           type: integer
           default: 100
           minimum: 1
-          maximum: 1000
+          maximum: 10000
         required: false
       - in: query
         name: cursor
         description: The `next_cursor` of the page before.
         schema:
-          type: integer
-          default: 0
-          minimum: 0
-          maximum: 1000000000000
+          type: string
+          examples:
+          - '0'
         required: false
       responses:
         '200':
@@ -1538,16 +1530,15 @@ paths:
           type: integer
           default: 100
           minimum: 1
-          maximum: 1000
+          maximum: 10000
         required: false
       - in: query
         name: cursor
         description: The `next_cursor` of the page before.
         schema:
-          type: integer
-          default: 0
-          minimum: 0
-          maximum: 1000000000000
+          type: string
+          examples:
+          - '0'
         required: false
       responses:
         '200':
@@ -2100,9 +2091,9 @@ components:
       type: object
       properties:
         bags:
+          type: array
           minItems: 1
           maxItems: 1000000
-          type: array
           items:
             $ref: '#/components/schemas/NewBag'
       required:
@@ -2241,9 +2232,9 @@ components:
       type: object
       properties:
         media:
+          type: array
           minItems: 1
           maxItems: 10000
-          type: array
           items:
             $ref: '#/components/schemas/MediaFile'
       required:
@@ -2398,6 +2389,7 @@ components:
           description: Callers that give no name are one annotator.
         bag_ids:
           type: array
+          minItems: 0
           maxItems: 10000
           description: By default, all that the annotator holds.
           items:
@@ -2430,6 +2422,7 @@ components:
           description: Callers that give no name are one annotator.
         bag_ids:
           type: array
+          minItems: 0
           maxItems: 10000
           description: By default, all that the annotator holds.
           items:
@@ -2513,9 +2506,9 @@ components:
           maxLength: 200
           description: 'Your own id for this answer: sending it again changes nothing.'
         answers:
+          type: array
           minItems: 1
           maxItems: 10000
-          type: array
           items:
             $ref: '#/components/schemas/NewAnswer'
       additionalProperties: false

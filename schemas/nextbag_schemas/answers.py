@@ -3,7 +3,7 @@
 from typing import Any, ClassVar
 
 from marshmallow import ValidationError, fields, post_load, validates_schema
-from marshmallow.validate import Length, OneOf, Range
+from marshmallow.validate import OneOf, Range
 
 from nextbag_schemas import limits
 from nextbag_schemas.bags import BagSummary
@@ -13,6 +13,7 @@ from nextbag_schemas.base import (
     Page,
     PageArgs,
     Schema,
+    ShortList,
     Time,
     WaitArgs,
     about,
@@ -49,7 +50,7 @@ class NewAnswer(_AnswerFields):
 class NewAnswers(_AnswerFields):
     """One answer, or several under `answers`. Either way it loads as a list."""
 
-    answers = fields.Nested(NewAnswer, many=True, validate=Length(1, limits.ANSWERS_PER_CALL))
+    answers = ShortList(fields.Nested(NewAnswer), 1, limits.ANSWERS_PER_CALL)
 
     example: ClassVar = {"bag_id": "img/042.jpg", "label": "positive", "annotator": "annotator-1"}
 

@@ -4,7 +4,7 @@ import base64
 from typing import Any, ClassVar
 
 from marshmallow import ValidationError, fields
-from marshmallow.validate import Length, OneOf
+from marshmallow.validate import OneOf
 
 from nextbag_schemas import limits
 from nextbag_schemas.base import (
@@ -12,6 +12,7 @@ from nextbag_schemas.base import (
     Page,
     PageArgs,
     Schema,
+    ShortList,
     about,
     bag_id_field,
     check_free_json,
@@ -64,7 +65,7 @@ class NewBag(BagDetails):
 
 
 class NewBags(Schema):
-    bags = fields.Nested(NewBag, many=True, required=True, validate=Length(1, limits.BAGS_PER_UPLOAD))
+    bags = ShortList(fields.Nested(NewBag), 1, limits.BAGS_PER_UPLOAD, required=True)
 
     example: ClassVar = {
         "bags": [{"bag_id": "img/042.jpg", "instances": [[0.1, 0.9], [0.4, 0.2]], "meta": {"shelf": 3}}]
@@ -133,7 +134,7 @@ class MediaFile(BagArgs):
 
 
 class NewMedia(Schema):
-    media = fields.Nested(MediaFile, many=True, required=True, validate=Length(1, limits.ANSWERS_PER_CALL))
+    media = ShortList(fields.Nested(MediaFile), 1, limits.MEDIA_PER_CALL, required=True)
 
     example: ClassVar = {
         "media": [{"bag_id": "img/042.jpg", "content_type": "text/plain", "data": "SGVsbG8="}]

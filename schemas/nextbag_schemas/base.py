@@ -1,5 +1,6 @@
 """Fields and schemas that several calls share."""
 
+import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any, ClassVar
@@ -14,10 +15,38 @@ from nextbag_schemas import limits
 DEFAULT_WAIT_SECONDS = 5.0
 DEFAULT_PAGE_SIZE = 100
 EXAMPLE_TIME = "2027-01-02T10:00:00Z"
+_MOST_FIELDS = 32
 
 
 class Schema(marshmallow.Schema):
     example: ClassVar[dict[str, Any]] = {}
+
+    def load(self, data: Any, **options: Any) -> Any:
+        """marshmallow words a fault for every unknown field, however many there are."""
+        if isinstance(data, dict) and len(data) > _MOST_FIELDS:
+            raise ValidationError(f"Has {len(data):,} fields; the known ones are {', '.join(self.fields)}.")
+        return super().load(data, **options)
+
+    def faults(self, data: Any) -> dict[str, Any]:
+        try:
+            self.load(data)
+        except ValidationError as error:
+            return dict(error.normalized_messages())
+        return {}
+
+
+class ShortList(fields.List[Any]):
+    """A list whose length is checked before its items are."""
+
+    def __init__(self, item: fields.Field[Any], shortest: int, longest: int, **options: Any) -> None:
+        rule = Length(shortest, longest, error=f"Must hold from {shortest} to {longest:,} items.")
+        super().__init__(item, validate=rule, **options)
+
+    def _deserialize(self, value: Any, attr: str | None, data: Any, **kwargs: Any) -> list[Any]:
+        if not isinstance(value, list):
+            raise self.make_error("invalid")
+        self._validate(value)
+        return super()._deserialize(value, attr, data, **kwargs)
 
 
 def about(description: str) -> dict[str, str]:
@@ -75,20 +104,36 @@ def _is_deeper_than(depth: int, value: Any) -> bool:
 
 
 def check_free_json(value: Any, max_bytes: int) -> None:
-    if _is_deeper_than(limits.META_DEPTH, value):
-        raise ValidationError(f"Nested deeper than {limits.META_DEPTH} levels.")
-    if len(orjson.dumps(value)) > max_bytes:
+    too_deep = f"Nested deeper than {limits.META_DEPTH} levels."
+    try:
+        encoded = orjson.dumps(value)
+    except orjson.JSONEncodeError:  # it stops at 255 levels
+        raise ValidationError(too_deep) from None
+    if len(encoded) > max_bytes:
         raise ValidationError(f"Larger than {max_bytes:,} bytes as JSON.")
+    containers = encoded.count(b"{") + encoded.count(b"[")
+    if containers > limits.META_DEPTH and _is_deeper_than(limits.META_DEPTH, value):
+        raise ValidationError(too_deep)
 
 
 def meta_field(**options: Any) -> fields.Dict:
     return fields.Dict(validate=lambda meta: check_free_json(meta, limits.META_BYTES), **options)
 
 
+class Cursor(fields.Field[int]):
+    """A position inside, and opaque text on the wire."""
+
+    def _deserialize(self, value: Any, attr: str | None, data: Any, **kwargs: Any) -> int:
+        if not re.fullmatch(r"[0-9]{1,12}", value):
+            raise ValidationError("Must be the `next_cursor` of an earlier reply.")
+        return int(value)
+
+
 class PageArgs(Schema):
     limit = fields.Integer(load_default=DEFAULT_PAGE_SIZE, validate=Range(1, limits.PAGE_SIZE))
-    cursor = fields.Integer(
-        load_default=0, validate=Range(0, 10**12), metadata=about("The `next_cursor` of the page before.")
+    cursor = Cursor(
+        load_default=lambda: 0,  # a plain 0 would be documented as the default
+        metadata={"type": "string", "examples": ["0"], **about("The `next_cursor` of the page before.")},
     )
 
 

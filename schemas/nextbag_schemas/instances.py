@@ -1,7 +1,9 @@
-"""Feature matrices: the checks that JSON, npz and the SDK share."""
+"""Feature matrices: the checks that JSON and npz share."""
 
+import reprlib
+import struct
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, compress, starmap
 from typing import Any
 
 import numpy as np
@@ -40,29 +42,36 @@ def first_bad_value(rows: NDArray[Any]) -> tuple[int, str] | None:
 def _list_faults(rows: list[Any]) -> Iterator[str]:
     for index, row in enumerate(rows):
         if not isinstance(row, list):
-            yield f"Instance {index} is {row!r:.40}, not a list of numbers."
+            yield f"Instance {index} is {reprlib.repr(row)}, not a list of numbers."
         elif len(row) != len(rows[0]):
             yield f"Ragged: instance {index} has {len(row)} features, and instance 0 has {len(rows[0])}."
-        else:
-            for feature, value in enumerate(row):
-                if type(value) not in (int, float):
-                    yield f"Instance {index} holds {value!r:.40} as feature {feature}, which is not a number."
+        elif set(map(type, row)) - {int, float}:
+            feature = next(feature for feature, value in enumerate(row) if type(value) not in (int, float))
+            shown = reprlib.repr(row[feature])
+            yield f"Instance {index} holds {shown} as feature {feature}, which is not a number."
+
+
+def pack_rows(rows: list[Any], features: int) -> NDArray[np.float64] | None:
+    """None unless every row is a list of that many numbers. NumPy would read "1.5" and None as numbers."""
+    try:
+        packed = b"".join(starmap(struct.Struct(f"{features}d").pack, rows))
+    except (struct.error, TypeError):
+        return None
+    matrix = np.frombuffer(packed).reshape(len(rows), features)
+    may_hold_booleans = compress(rows, ((matrix == 0) | (matrix == 1)).any(axis=1).tolist())
+    return None if bool in set(map(type, chain.from_iterable(may_hold_booleans))) else matrix
 
 
 def matrix_from_lists(rows: Any) -> NDArray[np.float32]:
-    """NumPy alone would read "1.5", None and True as numbers, so the types are checked first."""
     if not isinstance(rows, list):
         raise ValueError("Instances must be a list of lists of numbers.")
-    if (
-        set(map(type, rows)) - {list}
-        or len(set(map(len, rows))) > 1
-        or set(map(type, chain.from_iterable(rows))) - {int, float}
-    ):
+    if rows and not isinstance(rows[0], list):
         raise ValueError(next(_list_faults(rows)))
-    shape = (len(rows), len(rows[0]) if rows else 0)
-    if fault := shape_fault(*shape):
+    features = len(rows[0]) if rows else 0
+    if fault := shape_fault(len(rows), features):
         raise ValueError(fault)
-    matrix = np.fromiter(chain.from_iterable(rows), np.float64, shape[0] * shape[1]).reshape(shape)
+    if (matrix := pack_rows(rows, features)) is None:
+        raise ValueError(next(_list_faults(rows)))
     if bad := first_bad_value(matrix):
         raise ValueError(f"Instance {bad[0]} {bad[1]}")
     return matrix.astype(np.float32)

@@ -1,9 +1,12 @@
 """Labels as users write them, and as class indices."""
 
+import reprlib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from marshmallow import ValidationError
+
+from nextbag_schemas import limits
 
 _POSITIVE_NAMES = {"positive", "yes", "true", "1"}
 _POSITIVE_CODES = {"1", "+1", "true"}
@@ -18,7 +21,7 @@ def as_class_name(value: Any) -> str:
         return str(int(value))
     if isinstance(value, str | int):
         return str(value)
-    raise ValidationError(f"A class is a name or a whole number, not {value!r:.60}.")
+    raise ValidationError(f"A class is a name or a whole number, not {reprlib.repr(value)}.")
 
 
 def conventional_positive(classes: Sequence[str]) -> str | None:
@@ -38,13 +41,15 @@ class Classes:
             return self.names.index(name)
         if self.positive is not None and name.lower() in _POSITIVE_CODES | _NEGATIVE_CODES:
             return self.positive if name.lower() in _POSITIVE_CODES else 1 - self.positive
-        raise ValidationError(f"Unknown class {name!r:.200}; this session has {self.names!r:.1000}.")
+        raise ValidationError(f"Unknown class {name[:200]!r}; this session has {self.names!r:.1000}.")
 
     def parse(self, label: Any) -> tuple[int, ...]:
         if not isinstance(label, list):
             return (self.index(label),)
         if not self.multi_label:
             raise ValidationError("A list of classes needs a session made with multi_label.")
+        if len(label) > limits.CLASSES:
+            raise ValidationError(f"Lists {len(label):,} classes; the limit is {limits.CLASSES}.")
         return tuple(sorted({self.index(value) for value in label}))
 
     def show(self, label: Sequence[int] | None) -> str | list[str] | None:

@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 from marshmallow import fields
-from marshmallow.validate import Length, OneOf, Range
+from marshmallow.validate import OneOf, Range
 
 from nextbag_schemas import limits
 from nextbag_schemas.bags import BagSummary
@@ -12,6 +12,7 @@ from nextbag_schemas.base import (
     FromModel,
     Page,
     Schema,
+    ShortList,
     Time,
     WaitArgs,
     about,
@@ -54,9 +55,10 @@ class Queries(FromModel):
 
 
 class LeaseChoice(AnnotatorArgs):
-    bag_ids = fields.List(
+    bag_ids = ShortList(
         bag_id_field(),
-        validate=Length(max=limits.ANSWERS_PER_CALL),
+        0,
+        limits.ANSWERS_PER_CALL,
         metadata=about("By default, all that the annotator holds."),
     )
 

@@ -7,7 +7,17 @@ from marshmallow import ValidationError, fields
 from marshmallow.validate import Length, OneOf, Regexp
 
 from nextbag_schemas import limits
-from nextbag_schemas.base import EXAMPLE_TIME, Page, Schema, Time, about, count_field, meta_field, rows_field
+from nextbag_schemas.base import (
+    EXAMPLE_TIME,
+    Page,
+    Schema,
+    ShortList,
+    Time,
+    about,
+    count_field,
+    meta_field,
+    rows_field,
+)
 from nextbag_schemas.labels import as_class_name, conventional_positive
 from nextbag_schemas.options import MODEL_OPTIONS, STRATEGIES, Smile, Stopping, defaults
 
@@ -42,10 +52,8 @@ class ClassName(fields.String):
 
 
 class SessionChanges(Schema):
-    classes = fields.List(
-        ClassName(),
-        validate=Length(1, limits.CLASSES),
-        metadata=about("Later, classes can only be appended."),
+    classes = ShortList(
+        ClassName(), 1, limits.CLASSES, metadata=about("Later, classes can only be appended.")
     )
     model = fields.String(validate=OneOf(list(MODEL_OPTIONS)))
     model_options = fields.Dict(metadata=about("`nsk`: kernel, C, gamma. `milic`: K, C, gamma, l1_C."))
@@ -99,10 +107,14 @@ def _check_classes(settings: Mapping[str, Any]) -> None:
 
 def _resolved(settings: dict[str, Any]) -> dict[str, Any]:
     _check_classes(settings)
+    schema = MODEL_OPTIONS[settings["model"]]()
     try:
-        options = MODEL_OPTIONS[settings["model"]]().load(settings["model_options"])
+        options = schema.load(settings["model_options"])
     except ValidationError as error:
-        raise ValidationError({f"model_options of {settings['model']}": error.messages}) from error
+        known = ", ".join(schema.fields) or "no options"
+        hint = f"The model {settings['model']!r} takes {known}."
+        faults = {name: [*messages, hint] for name, messages in error.normalized_messages().items()}
+        raise ValidationError({"model_options": faults}) from error
     return settings | {"model_options": options}
 
 

@@ -36,6 +36,11 @@ def _start_request() -> None:
     g.started = time.perf_counter()
 
 
+def _with_request_id(record: logging.LogRecord) -> bool:
+    record.request_id = g.get("request_id")
+    return True
+
+
 def _finish_request(response: Response) -> Response:
     for name, value in _SAFE_HEADERS.items():
         response.headers.setdefault(name, value)
@@ -55,14 +60,22 @@ def _finish_request(response: Response) -> Response:
 def create_app(store: Store, admin_token: str, allowed_origins: Sequence[str] = ()) -> Flask:
     app = Flask("nextbag_service", static_folder=None)
     app.json = FastJson(app)
+    app.logger.addFilter(_with_request_id)
+    app.url_map.strict_slashes = app.url_map.merge_slashes = False  # or Flask redirects, in HTML
     app.extensions["nextbag"] = Service(store, hash_secret(admin_token))
     app.before_request(_start_request)
     app.before_request(authorize)
     app.after_request(_finish_request)
     if allowed_origins:
         # flask-cors reads an origin with special characters as a pattern.
-        origins = [re.escape(origin.rstrip("/")) + r"\Z" for origin in allowed_origins]
-        exposed = ["Retry-After", "Nextbag-Model-Version", "Nextbag-Stale"]
+        origins = [url if url == "*" else re.escape(url.rstrip("/")) + r"\Z" for url in allowed_origins]
+        exposed = [
+            "Retry-After",
+            "X-Request-Id",
+            "Content-Disposition",
+            "Nextbag-Model-Version",
+            "Nextbag-Stale",
+        ]
         CORS(app, resources="/v1/.*", origins=origins, expose_headers=exposed, max_age=600)
 
     api = Api(app)

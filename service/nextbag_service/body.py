@@ -1,14 +1,33 @@
-"""Reading request bodies, within their limits."""
+"""Reading request bodies, in bounded memory whatever they hold and however they are framed."""
 
+import contextlib
 import json
-from typing import Any
+import tempfile
+from collections.abc import Iterator
+from typing import IO, Any, NamedTuple
 
 import orjson
-from flask import g, request
+from flask import request
 from flask.json.provider import JSONProvider
-from werkzeug.exceptions import BadRequest, RequestEntityTooLarge
+from marshmallow import ValidationError
+from werkzeug.exceptions import BadRequest, RequestEntityTooLarge, RequestTimeout
 
 from nextbag_schemas import limits
+from nextbag_schemas.base import Schema
+from nextbag_service.context import service
+from nextbag_service.errors import from_messages
+
+BLOCK_BYTES = limits.MIB  # a body that is larger waits on disk
+
+
+class JsonLimits(NamedTuple):
+    max_bytes: int
+    values: int
+    containers: int
+
+
+ORDINARY = JsonLimits(limits.JSON_BODY_BYTES, limits.JSON_BODY_VALUES, limits.JSON_BODY_CONTAINERS)
+UPLOAD = JsonLimits(limits.JSON_UPLOAD_BYTES, limits.JSON_UPLOAD_VALUES, limits.JSON_UPLOAD_CONTAINERS)
 
 
 class FastJson(JSONProvider):
@@ -19,35 +38,75 @@ class FastJson(JSONProvider):
         return orjson.loads(s)
 
 
-def limit_body(max_bytes: int, advice: str = "") -> None:
+def _check_length(length: int, max_bytes: int, advice: str = "") -> None:
+    if length > max_bytes:
+        raise RequestEntityTooLarge(f"The body is larger than the limit of {max_bytes:,} bytes.{advice}")
+
+
+def limited_stream(max_bytes: int) -> IO[bytes]:
+    _check_length(request.content_length or 0, max_bytes)
     request.max_content_length = max_bytes
-    if (request.content_length or 0) > max_bytes:
-        raise RequestEntityTooLarge(
-            f"The body is larger than the limit of {max_bytes:,} bytes. {advice}".strip()
-        )
+    return request.stream
 
 
-def parse_json(content: bytes) -> Any:
+def _read_block() -> bytes:
     try:
+        return request.stream.read(BLOCK_BYTES)
+    except BlockingIOError:
+        raise RequestTimeout("The body stopped arriving.") from None
+    except Exception:  # each server has errors of its own for broken framing
+        raise BadRequest("The body broke off, or its chunks are malformed.") from None
+
+
+@contextlib.contextmanager
+def spooled_body(max_bytes: int, advice: str = "") -> Iterator[tuple[IO[bytes], int]]:
+    """The whole body and its length. A chunked one has no length to check beforehand."""
+    announced, length = request.content_length or 0, 0
+    _check_length(announced, max_bytes, advice)
+    with tempfile.SpooledTemporaryFile(BLOCK_BYTES, dir=service().store.blobs.files.scratch) as spool:
+        while block := _read_block():
+            length += len(block)
+            _check_length(length, max_bytes, advice)
+            spool.write(block)
+        if length < announced:
+            raise BadRequest(f"The body ended after {length:,} of its {announced:,} bytes.")
+        spool.seek(0)
+        yield spool, length
+
+
+def json_turn(length: int) -> contextlib.AbstractContextManager[Any]:
+    """Parsed JSON is many times its size, so large documents are worked on one at a time."""
+    return service().large_json if length > BLOCK_BYTES else contextlib.nullcontext()
+
+
+def parse_json(content: bytes, name: str, allowed: JsonLimits, advice: str = "") -> Any:
+    for what, marks, most in (
+        ("lists and objects", b"[{", allowed.containers),
+        ("values", b",", allowed.values),
+    ):
+        if len(content) > most and sum(map(content.count, marks)) > most:
+            raise RequestEntityTooLarge(f"{name} holds more than the limit of {most:,} {what}.{advice}")
+    with contextlib.suppress(orjson.JSONDecodeError):
         return orjson.loads(content)
-    except orjson.JSONDecodeError as error:
-        refusal = BadRequest(f"The body is not valid JSON: {error}")
     # Python writes NaN and Infinity into JSON. Reading them lets the error name the bag that holds one.
     try:
         value = json.loads(content)
         orjson.dumps(value)
-    except (ValueError, TypeError, RecursionError):
-        raise refusal from None
+    except (ValueError, TypeError, RecursionError) as error:
+        raise BadRequest(f"{name} is not valid JSON: {error}.{advice}") from None
     return value
 
 
-def read_json(max_bytes: int = limits.JSON_BODY_BYTES, advice: str = "") -> Any:
+@contextlib.contextmanager
+def json_body(allowed: JsonLimits, advice: str = "") -> Iterator[Any]:
     """Whatever the Content-Type says, since `curl -d` calls everything a form."""
-    limit_body(max_bytes, advice)
-    content = request.get_data(cache=False)
-    if len(content) >= max_bytes:  # a chunked body has no length to check beforehand
-        raise RequestEntityTooLarge(
-            f"The body is larger than the limit of {max_bytes:,} bytes. {advice}".strip()
-        )
-    g.body = parse_json(content) if content else {}
-    return g.body
+    with spooled_body(allowed.max_bytes, advice) as (spool, length), json_turn(length):
+        yield parse_json(spool.read(), "The body", allowed, advice) if length else {}
+
+
+def load_json(schema: Schema, allowed: JsonLimits = ORDINARY) -> Any:
+    with json_body(allowed) as body:
+        try:
+            return schema.load(body)
+        except ValidationError as error:
+            raise from_messages(error.normalized_messages(), body) from None

@@ -1,4 +1,4 @@
-"""The OpenAPI document. `make openapi` writes it to `openapi.yaml`."""
+"""The OpenAPI document. `make docs` writes it to `openapi.yaml`."""
 
 from importlib.metadata import version
 from typing import Any

@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from nextbag_schemas.labels import Classes
-from nextbag_service.routing import waiting
+from nextbag_service.context import service
 from nextbag_store import model
+from nextbag_store.errors import Unavailable
 from nextbag_store.pool import read_bags
 from nextbag_store.segments import Record
 from nextbag_store.session import StoredSession
@@ -49,5 +50,7 @@ def with_bags(session: StoredSession, rows: Sequence[Mapping[str, Any]]) -> list
 
 
 def ask_worker(session: StoredSession, report: str, wait: float, **arguments: Any) -> Reply:
-    with waiting():
+    with service().waiting_room.seat(session.uid) as seated:
+        if not seated:
+            raise Unavailable("Too many requests are waiting for a worker.")
         return model.report(session, report, wait, **arguments)

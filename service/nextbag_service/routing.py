@@ -1,21 +1,18 @@
-"""flask-smorest's blueprint, taught this API's habits: examples, error bodies and a bound on waiting."""
+"""flask-smorest's blueprint, taught this API's habits: examples, and strict arguments."""
 
-import contextlib
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any, NoReturn
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import flask_smorest
-from flask import Request, request
-from marshmallow import RAISE, ValidationError
+from flask import request
 from webargs.flaskparser import FlaskParser
 from werkzeug.exceptions import BadRequest
 
 from nextbag_schemas import limits
 from nextbag_schemas.base import Schema
 from nextbag_service.auth import View
-from nextbag_service.body import read_json
-from nextbag_service.context import service
-from nextbag_store.errors import Unavailable
+from nextbag_service.body import load_json
+from nextbag_service.errors import bad_field
 
 SESSION_PATH = "/v1/sessions/<session>"
 BINARY = {"schema": {"type": "string", "format": "binary"}, "example": "(the file's bytes)"}
@@ -27,16 +24,19 @@ IDEMPOTENCY_KEY = {
 }
 
 
+def _query_arguments() -> dict[str, str]:
+    """HTTP clients write None as an empty value. But an empty `bag_id` must not pick every bag."""
+    for name, values in request.args.lists():
+        if len(values) > 1:
+            raise bad_field(name, "Given more than once.")
+    return {name: value for name, value in request.args.items() if value or name == "bag_id"}
+
+
 class _Parser(FlaskParser):
-    # A misspelt `annotator` would silently make two people one.
-    DEFAULT_UNKNOWN_BY_LOCATION = {"json": RAISE, "query": RAISE}  # noqa: RUF012
+    """Unknown fields are refused: a misspelt `annotator` would silently make two people one."""
 
-    def load_json(self, req: Request, schema: Any) -> Any:
-        return read_json()
-
-    def handle_error(self, error: ValidationError, *args: Any, **kwargs: Any) -> NoReturn:
-        [messages] = error.messages_dict.values()
-        raise ValidationError(messages)
+    def parse(self, argmap: Any, *args: Any, location: str | None = None, **kwargs: Any) -> Any:
+        return argmap.load(_query_arguments()) if location == "query" else load_json(argmap)
 
 
 class Blueprint(flask_smorest.Blueprint):  # type: ignore[misc]
@@ -61,9 +61,9 @@ class Blueprint(flask_smorest.Blueprint):  # type: ignore[misc]
         def register(view: View) -> View:
             wrapped = self.response(status, reply, example=reply and reply.example)(view)
             if body:
-                wrapped = self.arguments(body, example=body.example)(wrapped)
+                wrapped = self.arguments(body(), example=body.example)(wrapped)
             if query:
-                wrapped = self.arguments(query, location="query")(wrapped)
+                wrapped = self.arguments(query(), location="query")(wrapped)
             self.route(path, methods=[method])(self.doc(operationId=view.__name__, **doc)(wrapped))
             return view
 
@@ -79,15 +79,3 @@ def idempotency_key() -> str:
     if len(key) > limits.NAME_CHARACTERS:
         raise BadRequest(f"The Idempotency-Key is longer than {limits.NAME_CHARACTERS} characters.")
     return key
-
-
-@contextlib.contextmanager
-def waiting() -> Iterator[None]:
-    """Surrounds any wait for a worker, so that waiting requests never take the last thread."""
-    room = service().waiting_room
-    if not room.acquire(blocking=False):
-        raise Unavailable("Too many requests are waiting for a worker.")
-    try:
-        yield
-    finally:
-        room.release()

@@ -1,14 +1,20 @@
 """Runs the application under gunicorn."""
 
+import gc
+import resource
 import socket
 import struct
 from typing import Any
 
 from flask import Flask
 from gunicorn.app.base import BaseApplication
+from gunicorn.glogging import Logger
 
-from nextbag_service.context import THREADS
+from nextbag_schemas import limits
+from nextbag_service.connections import BUSY_CONNECTIONS, Worker
+from nextbag_service.context import WAITING_REQUESTS
 
+THREADS = BUSY_CONNECTIONS + WAITING_REQUESTS  # a request that was cut off waits on; started only as needed
 SILENCE_SECONDS = 60  # a client that stops sending or reading for this long loses its connection
 KEEP_ALIVE_SECONDS = 75  # above the 60 of common proxies, and an annotator's thinking time
 GRACE_SECONDS = 20
@@ -21,19 +27,29 @@ def _limit_silence(arbiter: Any) -> None:
             listener.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", SILENCE_SECONDS, 0))
 
 
+class _ToRootLogger(Logger):  # type: ignore[misc]
+    def setup(self, cfg: Any) -> None:
+        """So that gunicorn's lines have the format of all the others."""
+        super().setup(cfg)
+        self.error_log.handlers.clear()
+        self.error_log.propagate = True
+
+
 class Server(BaseApplication):  # type: ignore[misc]
     def __init__(self, app: Flask, bind: str, processes: int) -> None:
         self._app = app
+        open_files, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
         self._options = {
             "bind": bind,
             "workers": processes,
-            "worker_class": "gthread",
+            "worker_class": Worker,
             "threads": THREADS,
-            "worker_connections": 2 * THREADS,
+            "worker_connections": max(2 * THREADS, open_files // 2),  # an idle one needs no thread
             "keepalive": KEEP_ALIVE_SECONDS,
             "graceful_timeout": GRACE_SECONDS,
-            "limit_request_line": 8190,  # the most it allows; bag ids travel in query strings
+            "limit_request_line": limits.URL_BYTES,
             "control_socket_disable": True,
+            "logger_class": _ToRootLogger,
             "loglevel": "warning",
             "when_ready": _limit_silence,
         }
@@ -44,4 +60,5 @@ class Server(BaseApplication):  # type: ignore[misc]
             self.cfg.set(name, value)
 
     def load(self) -> Flask:
+        gc.freeze()  # or parsing a large body has the collector walk every module again and again
         return self._app

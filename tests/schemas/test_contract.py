@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -28,15 +27,7 @@ def test_options_are_the_learners_own():
 
 def test_openapi_file_is_current():
     generated = subprocess.check_output([sys.executable, "-m", "nextbag_service"], text=True)
-    assert generated == OPENAPI.read_text(), "Run `make openapi`."
-
-
-def test_every_call_has_examples():
-    for path, calls in yaml.safe_load(OPENAPI.read_text())["paths"].items():
-        for method in calls.keys() - {"parameters"}:
-            bodies = [calls[method].get("requestBody", {}), *calls[method]["responses"].values()]
-            for content in (content for body in bodies for content in body.get("content", {}).values()):
-                assert content.get("example"), (method, path)
+    assert generated == OPENAPI.read_text(), "Run `make docs`."
 
 
 @settings(derandomize=True, max_examples=50)

@@ -9,7 +9,7 @@ def test_a_new_session_stores_its_resolved_defaults(http):
     assert reply.status_code == 201
     made = reply.json()
     assert made["classes"] == ["negative", "positive"]
-    assert made["model_options"] == {"kernel": "linear", "C": 1.0, "gamma": None}
+    assert made["model_options"] == {"kernel": "linear", "C": 1.0}
     assert made["smile"] == {"bags": 20, "noise": 0.1, "label_noise": 0}
     assert made["counts"]["bags"] == 0
     assert http.get(f"/v1/sessions/{made['id']}/next-query").json()["status"] == "exhausted"

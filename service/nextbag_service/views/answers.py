@@ -15,11 +15,12 @@ from nextbag_schemas.answers import (
 from nextbag_schemas.base import PageArgs
 from nextbag_schemas.labels import Classes
 from nextbag_service.auth import acting_as, for_annotators, own_name, require_admin_for
-from nextbag_service.errors import BadBag
+from nextbag_service.errors import bad_field
 from nextbag_service.replies import Reply, with_bags
 from nextbag_service.routing import IDEMPOTENCY_KEY, Blueprint, idempotency_key
 from nextbag_service.views.queries import lease_queries
 from nextbag_store import answers, pool
+from nextbag_store.errors import Unavailable
 from nextbag_store.events import AnswerEvent, NewAnswer, decode_label, encode_label
 from nextbag_store.session import StoredSession
 
@@ -47,7 +48,7 @@ def _new_answer(given: dict[str, Any], position: int, settings: dict[str, Any]) 
         try:
             answer["label"] = encode_label(Classes(settings).parse(given["label"]))
         except ValidationError as error:
-            raise BadBag(given["bag_id"], "label", error.messages[0]) from None
+            raise bad_field("label", error.messages[0], given["bag_id"]) from None
     if ref := _ref(given, answer["annotator"], position):
         answer["ref"] = ref
     return answer
@@ -94,7 +95,10 @@ def add_answers(args: dict[str, Any], given: list[dict[str, Any]], session: Stor
     classes = Classes(settings)
     reply: Reply = {"answers": [_show(event, classes) for event in answers.record(session, new)]}
     if args["next"]:
-        reply["next"] = lease_queries(session, asker, args["next"], args["wait"])
+        try:
+            reply["next"] = lease_queries(session, asker, args["next"], args["wait"])
+        except Unavailable as error:
+            raise Unavailable(f"The answer is stored, but there is no next query. {error}") from error
     return reply
 
 

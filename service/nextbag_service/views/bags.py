@@ -7,7 +7,7 @@ from nextbag_schemas import limits
 from nextbag_schemas.bags import BagArgs, BagListArgs, BagPage, Display, NewMedia, Uploaded
 from nextbag_schemas.labels import Classes
 from nextbag_service.auth import for_annotators
-from nextbag_service.body import read_json
+from nextbag_service.body import UPLOAD, load_json
 from nextbag_service.intake import BAGS_BODY, receiving_bags
 from nextbag_service.replies import Reply, page_of, with_bags
 from nextbag_service.routing import Blueprint, file_reply
@@ -25,7 +25,7 @@ def add_bags(session: StoredSession) -> Reply:
     `offsets` (bags + 1) and `bag_ids`, and optionally `labels`, `groups` and `details`: the bytes of a JSON
     list that gives each bag's `label`, `group`, `meta` and `instance_meta`.
     """
-    with receiving_bags(limits.BAGS_PER_UPLOAD) as intake:
+    with receiving_bags(session, limits.BAGS_PER_UPLOAD) as intake:
         return asdict(uploads.add_bags(session, intake.bags, intake.labels(Classes(session.settings))))
 
 
@@ -57,7 +57,7 @@ def get_display(args: dict[str, Any], session: StoredSession) -> Reply:
 )
 def add_media(session: StoredSession) -> None:
     """Attach a picture, an audio clip or a text to each of some bags"""
-    media.add(session, NewMedia().load(read_json(limits.JSON_UPLOAD_BYTES))["media"])
+    media.add(session, load_json(NewMedia(), UPLOAD)["media"])
 
 
 @routes.call("GET", "/media", query=BagArgs, responses=file_reply(*limits.MEDIA_TYPES))

@@ -6,8 +6,9 @@ import orjson
 from nextbag_schemas.base import PageArgs
 from nextbag_schemas.queries import LeaseChoice, LeasePage, Leases, Queries, QueryArgs, Renewal
 from nextbag_service.auth import acting_as, for_annotators, require_admin_for
+from nextbag_service.context import service
 from nextbag_service.replies import NO_PREDICTION, Reply, page_of, with_bags
-from nextbag_service.routing import Blueprint, waiting
+from nextbag_service.routing import Blueprint
 from nextbag_store import leases, pool
 from nextbag_store.session import StoredSession
 
@@ -17,8 +18,8 @@ routes = Blueprint("Queries", "Which bag to label next, and who holds which.")
 def lease_queries(
     session: StoredSession, annotator: str, n: int, wait: float, seconds: int | None = None
 ) -> Reply:
-    with waiting():
-        leased = leases.lease(session, annotator, n, wait, seconds)
+    with service().waiting_room.seat(session.uid) as seated:
+        leased = leases.lease(session, annotator, n, wait if seated else 0, seconds)
     rows = [
         (orjson.loads(query["prediction"]) if "prediction" in query else NO_PREDICTION)
         | {"bag": query["bag"], "reason": query["reason"], "lease_expires_at": query["expires_at"]}
@@ -45,9 +46,8 @@ def _show(session: StoredSession, shown: Sequence[leases.Lease]) -> list[Reply]:
 
 
 def _chosen(session: StoredSession, body: dict[str, Any]) -> tuple[str, list[int] | None]:
-    return acting_as(body.get("annotator")), pool.numbers_of(
-        session, body["bag_ids"]
-    ) if "bag_ids" in body else None
+    annotator = acting_as(body.get("annotator"))
+    return annotator, pool.numbers_of(session, body["bag_ids"]) if "bag_ids" in body else None
 
 
 @routes.call("GET", "/leases", query=PageArgs, reply=LeasePage)

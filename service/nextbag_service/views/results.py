@@ -1,3 +1,4 @@
+import os
 from typing import Any
 
 from flask import Response, send_file
@@ -18,7 +19,6 @@ from nextbag_schemas.predictions import (
 from nextbag_service.intake import BAGS_BODY, NPZ_TYPE, receiving_bags
 from nextbag_service.replies import Reply, ask_worker, with_bags, with_instance_meta
 from nextbag_service.routing import Blueprint, file_reply
-from nextbag_store import uploads
 from nextbag_store.segments import write_segment
 from nextbag_store.session import StoredSession
 
@@ -56,8 +56,7 @@ def list_doubts(args: dict[str, Any], session: StoredSession) -> Reply:
 @routes.call("POST", "/predict", query=WaitArgs, reply=Predictions, requestBody=BAGS_BODY)
 def predict_bags(args: dict[str, Any], session: StoredSession) -> Reply:
     """Score new bags, in the order sent, without adding them"""
-    with receiving_bags(limits.BAGS_PER_PREDICTION) as intake, session.blobs.pinned() as pins:
-        uploads.check_width(session, intake.bags)
+    with receiving_bags(session, limits.BAGS_PER_PREDICTION) as intake, session.blobs.pinned() as pins:
         reply = ask_worker(session, "predict", segment=write_segment(pins, intake.bags).entry, **args)
     return reply | {"bags": list(map(with_instance_meta, reply["bags"], intake.bags.records))}
 
@@ -68,8 +67,9 @@ def _download(
     with session.blobs.pinned() as pins:
         reply = ask_worker(session, report, pin=pins.name, **args)
         pins.digests.add(reply["blob"])
-        # This opens the file, so it can be collected while it is still being sent.
-        response = send_file(pins.files.path(reply["blob"]), content_type, True, name, conditional=False)
+        file = pins.files.open(reply["blob"])  # once open, it can be collected while it is being sent
+    response = send_file(file, content_type, True, name, conditional=False)
+    response.content_length = os.fstat(file.fileno()).st_size
     response.headers["Nextbag-Model-Version"] = str(reply["model_version"])
     response.headers["Nextbag-Stale"] = str(reply["stale"]).lower()
     return response

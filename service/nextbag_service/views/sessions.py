@@ -3,7 +3,7 @@ import uuid
 from typing import Any
 
 import orjson
-from flask import Response, request
+from flask import Response
 
 from nextbag_schemas import limits
 from nextbag_schemas.base import PageArgs
@@ -18,7 +18,7 @@ from nextbag_schemas.sessions import (
     new_settings,
 )
 from nextbag_service.auth import for_annotators
-from nextbag_service.body import limit_body
+from nextbag_service.body import limited_stream
 from nextbag_service.context import service
 from nextbag_service.replies import Reply
 from nextbag_service.routing import BINARY, IDEMPOTENCY_KEY, Blueprint, file_reply, idempotency_key
@@ -33,8 +33,11 @@ routes = Blueprint("Sessions", "A session holds a pool of bags, their labels and
 
 
 def _describe(session: StoredSession) -> Reply:
-    model, info = model_status(session), session.info()
-    return session.settings | {
+    model, info, settings = model_status(session), session.info(), session.settings
+    return settings | {
+        "model_options": {
+            name: value for name, value in settings["model_options"].items() if value is not None
+        },
         "id": session.id,
         "created_at": session.created_at(),
         "features": info.get("features"),
@@ -114,9 +117,10 @@ def _check_restored(session_id: str, settings: dict[str, Any]) -> None:
     query=RestoreArgs,
     reply=Session,
     status=201,
+    parameters=[IDEMPOTENCY_KEY],
     requestBody={"required": True, "content": {BACKUP_TYPE: BINARY}},
 )
 def restore_session(args: dict[str, Any]) -> Reply:
     """Restore a session from a backup"""
-    limit_body(limits.BACKUP_BYTES)
-    return _describe(backup.restore(service().store, request.stream, args.get("id"), _check_restored))
+    stream, key = limited_stream(limits.BACKUP_BYTES), idempotency_key()
+    return _describe(backup.restore(service().store, stream, args.get("id"), _check_restored, key))

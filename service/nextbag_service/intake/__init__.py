@@ -1,0 +1,40 @@
+"""Turns a request's bags, as JSON or npz, into checked bags for the store."""
+
+import contextlib
+from collections.abc import Iterator
+
+from flask import request
+
+from nextbag_schemas import limits
+from nextbag_schemas.bags import NewBags
+from nextbag_service.body import UPLOAD, json_body, spooled_body
+from nextbag_service.context import service
+from nextbag_service.intake.checks import Intake
+from nextbag_service.intake.json_form import from_json
+from nextbag_service.intake.npz_file import Npz
+from nextbag_service.intake.npz_form import from_npz
+from nextbag_service.routing import BINARY
+from nextbag_store.session import StoredSession
+
+NPZ_TYPE = "application/x-npz"
+BAGS_BODY = {
+    "required": True,
+    "content": {"application/json": {"schema": NewBags, "example": NewBags.example}, NPZ_TYPE: BINARY},
+}
+
+
+def _read_json(most_bags: int, features: int | None) -> Intake:
+    """A function of its own, so that the parsed body is gone when it returns."""
+    advice = f" For large pools, send an npz file with `Content-Type: {NPZ_TYPE}`."
+    with json_body(UPLOAD, advice) as body:
+        return from_json(body, most_bags, features)
+
+
+@contextlib.contextmanager
+def receiving_bags(session: StoredSession, most_bags: int) -> Iterator[Intake]:
+    features = int(session.info().get("features", 0)) or None
+    if request.mimetype != NPZ_TYPE:
+        yield _read_json(most_bags, features)
+        return
+    with spooled_body(limits.NPZ_BYTES, " Send the bags in several uploads.") as (spool, length):
+        yield from_npz(Npz(spool, length, service().store.blobs.files.scratch), most_bags, features)

@@ -1,0 +1,76 @@
+"""Bags as an npz file. The instances are checked as they are stored, and never held whole."""
+
+from typing import Any
+
+import numpy as np
+
+from nextbag_schemas import limits
+from nextbag_schemas.bags import BagDetails
+from nextbag_schemas.instances import shape_fault
+from nextbag_service.body import UPLOAD, json_turn, parse_json
+from nextbag_service.errors import bad_field, from_messages
+from nextbag_service.intake.checks import (
+    DETAIL_FIELDS,
+    FLOAT16,
+    FLOAT32,
+    Intake,
+    Records,
+    check_count,
+    check_width,
+    checked,
+    finite_blocks,
+)
+from nextbag_service.intake.npz_file import Npz
+
+# NumPy's codes for kinds of values.
+_NUMBERS, _WHOLE_NUMBERS, _TEXT = "fiub", "iu", "US"
+
+
+def _per_bag(npz: Npz, name: str, bags: int, kinds: str) -> list[Any]:
+    array = npz.array(name, kinds, limits.NPZ_SIDE_ARRAY_BYTES)
+    if array.shape[0] != bags:
+        raise bad_field(name, f"Has the shape {array.shape}, but `offsets` describes {bags:,} bags.")
+    return array.tolist()
+
+
+def _add_details(npz: Npz, records: Records) -> None:
+    array = npz.array("details", "u", UPLOAD.max_bytes)
+    with json_turn(array.shape[0]):
+        details = parse_json(b"".join(array.blocks()), "`details`", UPLOAD)
+        if not isinstance(details, list) or len(details) != len(records):
+            raise bad_field("details", "Must be a JSON list with one object for each bag.")
+        for position, given in enumerate(details):
+            if type(given) is not dict or not given.keys() <= DETAIL_FIELDS.keys():
+                messages = BagDetails().faults(given)
+                raise from_messages(messages, None, f"details[{position}]", records.bag_ids[position])
+        records.add_details(details, "details")
+
+
+def _records(npz: Npz, bags: int) -> Records:
+    records = Records(list(map(str, _per_bag(npz, "bag_ids", bags, _TEXT + _WHOLE_NUMBERS))))
+    if "labels" in npz:
+        records.add("label", _per_bag(npz, "labels", bags, _TEXT + _NUMBERS), "labels[{}]")
+    if "groups" in npz:
+        groups = _per_bag(npz, "groups", bags, _TEXT + _WHOLE_NUMBERS)
+        records.add("group", map(str, groups), "groups[{}]")
+    if "details" in npz:
+        _add_details(npz, records)
+    return records
+
+
+def from_npz(npz: Npz, most_bags: int, session_features: int | None) -> Intake:
+    instances = npz.array("instances", _NUMBERS, limits.NPZ_BYTES, dimensions=2)
+    starts = npz.array("offsets", _WHOLE_NUMBERS, limits.NPZ_SIDE_ARRAY_BYTES)
+    check_count(max(0, starts.shape[0] - 1), most_bags)
+    offsets, (rows, features) = np.concatenate(list(starts.blocks())).astype(np.int64), instances.shape
+    sizes = np.diff(offsets)
+    if offsets[0] != 0 or offsets[-1] != rows or sizes.min() < 0 or offsets.min() < 0:
+        raise bad_field("offsets", f"Must rise from 0 to the number of instances, {rows:,}.")
+
+    records = _records(npz, len(sizes))
+    for position in (sizes.argmin(), sizes.argmax()):
+        if fault := shape_fault(int(sizes[position]), features):
+            raise bad_field("instances", fault, records.bag_ids[position])
+    check_width(records.bag_ids[0], features, session_features)
+    dtype = FLOAT16 if instances.dtype.name == "float16" else FLOAT32
+    return checked(records, offsets, features, dtype, finite_blocks(instances.row_blocks(), records, offsets))

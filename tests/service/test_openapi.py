@@ -1,0 +1,77 @@
+"""`openapi.yaml` against itself, and against a real server."""
+
+import subprocess
+import sys
+
+import jsonschema_rs
+import pytest
+
+from nextbag import Media
+from tests.pools import witness_pool
+from tests.servers import Server
+from tests.service.wire import OPENAPI, SPEC, operations
+
+CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
+# Most requests name a real session and bag, or they would get no further than a 404.
+CONFIG = """
+[dictionaries]
+sessions = {{ values = ["{session}"] }}
+bags = {{ values = ["bag-000", "bag-001", "bag-030", "bag-059"] }}
+labels = {{ values = ["positive", "negative"] }}
+answers = {{ values = [3, 4, 5] }}
+
+[parameters]
+"path.session" = {{ dictionary = "sessions", probability = 0.95 }}
+"path.answer" = {{ dictionary = "answers", probability = 0.7 }}
+"query.bag_id" = {{ dictionary = "bags", probability = 0.7 }}
+"body.bag_id" = {{ dictionary = "bags", probability = 0.9 }}
+"body.label" = {{ dictionary = "labels", probability = 0.8 }}
+"""
+
+
+def test_every_call_has_examples_that_fit_their_schemas():
+    for method, path, call in operations():
+        bodies = [
+            call.get("requestBody", {}),
+            *call["responses"].values(),
+            SPEC["components"]["responses"]["Problem"],
+        ]
+        for content in (content for body in bodies for content in body.get("content", {}).values()):
+            validator = jsonschema_rs.Draft202012Validator(
+                content["schema"] | {"components": SPEC["components"]}
+            )
+            assert content["example"], (method, path)
+            assert [error.message for error in validator.iter_errors(content["example"])] == [], (
+                method,
+                path,
+            )
+
+
+@pytest.mark.integration
+@pytest.mark.timeout(1200)
+@pytest.mark.parametrize(
+    "settings",
+    [{"model": "nsk"}, {"model": "milic", "multi_label": True, "answers_per_bag": 2}],
+    ids=["binary", "multi-label"],
+)
+def test_generated_requests_get_no_5xx_and_no_reply_outside_the_spec(tmp_path, settings):
+    with Server(tmp_path / "data", "--workers=1") as server, server.client() as client:
+        session, (pool, truth) = client.create_session("apples", **settings), witness_pool()
+        session.add_bags(pool)
+        session.add_media({"bag-000": Media("text/plain", b"text")})
+        for annotator in ("a", "b"):
+            session.answer_many(
+                [{"bag_id": b, "label": truth[b], "annotator": annotator} for b in list(truth)[:15]]
+            )
+        (tmp_path / "schemathesis.toml").write_text(CONFIG.format(session=session.id))
+
+        command = [sys.executable, "-m", "schemathesis.cli", "run", str(OPENAPI), f"--url={server.url}"]
+        command += [f"--header=Authorization: Bearer {server.token}", f"--checks={CHECKS}", "--seed=1"]
+        command += ["--phases=examples,coverage,fuzzing", "--max-examples=25", "--generation-database=none"]
+        # Deleting comes last, or the other calls would find no session.
+        for choice in ("--exclude-operation-id", "--include-operation-id"):
+            run = subprocess.run(
+                [*command, f"{choice}=delete_session"], cwd=tmp_path, capture_output=True, text=True
+            )
+            print(run.stdout)
+            assert run.returncode == 0, run.stdout + run.stderr
