@@ -20,6 +20,8 @@ COMMANDS = {
     "answer": "labeling:answer",
     "undo": "labeling:undo",
     "history": "labeling:history",
+    "campaign": "campaign:command",
+    "label-studio": "label_studio:command",
     "tokens": "team:tokens",
     "leases": "team:leases",
     "review": "team:review",

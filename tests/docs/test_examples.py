@@ -25,7 +25,7 @@ def server(tmp_path_factory):
         yield running
 
 
-@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_the_examples_run(monkeypatch, server, tmp_path, page):
     with server.client() as client:
         for status in list(client.sessions()):
