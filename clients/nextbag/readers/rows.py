@@ -74,7 +74,7 @@ def read_rows(path: str | PathLike[str], expect: Collection[str] = (), sheet: st
         raise InputError(f"{path}: {suffix} files are not read. Save the sheet as .xlsx or CSV.")
     if suffix in WORKBOOK_SUFFIXES:
         return _below_titles(path, lambda: _sheet_rows(path, sheet), expect)
-    delimiter = _delimiter(path)
+    delimiter = _delimiter(path, expect)
     return _below_titles(path, lambda: delimited_rows(path, delimiter), expect, delimiter)
 
 
@@ -181,21 +181,23 @@ def _cells(sheet: Any) -> Iterator[Row]:
         yield Row(number, [cell_text(value) for value in values])
 
 
-def _delimiter(path: Path) -> str:
-    """The separator that cuts the most rows to one width. A comma loses ties: it also marks decimals."""
+def _delimiter(path: Path, expect: Collection[str]) -> str:
+    """The separator that bares an expected name, or else that cuts the most rows to one width.
 
-    def regularity(delimiter: str) -> tuple[bool, int]:
-        rows = islice(delimited_rows(path, delimiter, strict=False), HEAD_ROWS)
-        widths = [len(row.cells) for row in rows if any(row.cells)]
-        common = Counter(width for width in widths if width > 1).most_common(1)
-        if not common:
-            return False, 0
-        width, count = common[0]
-        return 2 * count >= len(widths) or widths[0] == width, count
+    A comma loses ties, since it also marks decimals.
+    """
 
-    scores = {delimiter: regularity(delimiter) for delimiter in DELIMITERS}
-    best = max(scores, key=scores.__getitem__)
-    return best if scores[best][0] or scores[best][1] > 1 else ","
+    def fit(delimiter: str) -> tuple[bool, int]:
+        head = [row.cells for row in islice(delimited_rows(path, delimiter, strict=False), HEAD_ROWS)]
+        cut = [cells for cells in head if len(cells) > 1]
+        named = any(column_key(cell) in expect for cells in cut for cell in cells if cell[:1].isalpha())
+        regular = max(Counter(map(len, cut)).values(), default=0)
+        # One stray separator in a single column of names is part of a name.
+        return named, regular if regular > 1 or len(cut) == len(head) else 0
+
+    fits = {delimiter: fit(delimiter) for delimiter in DELIMITERS}
+    best = max(fits, key=fits.__getitem__)
+    return best if any(fits[best]) else ","
 
 
 def _below_titles(

@@ -49,7 +49,7 @@ def is_list(column: pa.Array) -> bool:
 def is_numeric(column: pa.Array) -> bool:
     """For text, whether most values that are there look like numbers: one typo makes no text column."""
     if is_text(column):
-        return _mostly(column, _LIKE_A_NUMBER)
+        return _mostly(column, _NUMBER) or _mostly(column, _LIKE_A_NUMBER)  # The second is slow to compile.
     kinds = (pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean, pa.types.is_decimal)
     return any(is_kind(column.type) for is_kind in kinds)
 

@@ -144,7 +144,7 @@ def _series(columns: Columns, numeric: set[int], given: list[int]) -> set[int]:
     """Numbered columns such as f0, f1, f2. One that holds no number is a feature with faults."""
     stems = {}
     for at in [*columns.free, *given]:
-        numbered = re.fullmatch(r"(\D*)\d+", columns.keys[at])
+        numbered = re.fullmatch(r"(.*?)\d+", columns.keys[at])
         if numbered and not (numbered[1] and names.NO_FEATURE.search(numbered[1])):
             stems[at] = numbered[1]
     sizes = Counter(stems.values())

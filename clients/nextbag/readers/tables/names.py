@@ -21,7 +21,8 @@ BAG: Ranks = (
     _naming("slide", "wsi", "image", "img", "photo", "molecule", "recording", "video", "doc", "document")
     | _naming("file")
     | {"path", "file_path", "filepath", "image_path"},
-    frozenset({"id", "name", "sample", "sample_id"}),
+    frozenset({"id", "sample_id"}),
+    frozenset({"name", "sample"}),
 )
 LABEL: Ranks = (
     frozenset({"bag_label", "bag_labels", "slide_label"}),

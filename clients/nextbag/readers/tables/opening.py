@@ -92,12 +92,17 @@ def _frame(frame: Any) -> Table:
         named = [name for name in frame.index.names if name is not None and name not in frame.columns]
         frame = frame.reset_index(named) if named else frame
         names = [str(name) for name in frame.columns]
-        table = pa.table([from_values(series) for _, series in frame.items()], names=names)
+        table = pa.table([from_values(_with_none(series)) for _, series in frame.items()], names=names)
     elif hasattr(frame, "__arrow_c_stream__"):
         table = pa.table(frame)
     else:
         raise InputError(f"Expected a path, or a pandas or polars DataFrame, not {type(frame).__name__}")
     return arrow_table("The data frame", "data frame", table)
+
+
+def _with_none(series: Any) -> Any:
+    """pandas has several ways to say missing, and one of them cannot be compared."""
+    return series.where(series.notna(), None) if series.dtype == object else series
 
 
 def _parquet(path: Path) -> Table:
@@ -198,8 +203,13 @@ def _arrow_csv(
     with reader:
         for batch in reader:
             columns = [pc.utf8_trim_whitespace(c) if c.type == pa.string() else c for c in batch.columns]
-            if any(pc.any(pc.starts_with(c, '"')).as_py() for c in columns if c.type == pa.string()):
-                raise pa.ArrowInvalid("a quote after a space, which Arrow keeps as part of the value")
+            if any(
+                pc.any(pc.match_substring_regex(c, '^"|[\r\n]')).as_py()
+                for c in columns
+                if c.type == pa.string()
+            ):
+                # Arrow keeps a quote that follows a space, and lets an unclosed one swallow whole rows.
+                raise pa.ArrowInvalid("quoting that needs a closer look")
             rows = np.arange(done + 1, done + len(batch) + 1)
             done += len(batch)
             blank = _blank_rows(columns)

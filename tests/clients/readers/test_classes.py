@@ -1,0 +1,55 @@
+import pandas as pd
+import pytest
+
+from nextbag import InputError, read
+
+
+def labeled(labels, **options):
+    return read(pd.DataFrame({"bag": range(len(labels)), "label": labels, "f1": 0.5}), **options)
+
+
+@pytest.mark.parametrize(
+    ("labels", "options", "classes", "positive", "meanings"),
+    [
+        ([1.0, 0.0, None], {}, ["negative", "positive"], "positive", ["positive", "negative", None]),
+        (["+1", -1, pd.NA], {}, ["negative", "positive"], "positive", ["positive", "negative", None]),
+        ([True], {}, ["negative", "positive"], "positive", ["positive"]),
+        (["Yes", "yes"], {}, ["no", "Yes"], "Yes", ["Yes", "Yes"]),
+        (["tumor", "normal"], {}, ["normal", "tumor"], None, ["tumor", "normal"]),
+        ([1, 2], {}, ["1", "2"], None, ["1", "2"]),
+        (["ant", "bee"], {"positive": "Ant"}, ["bee", "ant"], "ant", ["ant", "bee"]),
+        ([0, 1], {"positive": 0}, ["1", "0"], "0", ["0", "1"]),
+        (["a", "b", "c"], {"positive": "b"}, ["not b", "b"], "b", ["not b", "b", "not b"]),
+        (["a"], {"classes": ["c", "a", "b"]}, ["c", "a", "b"], None, ["a"]),
+        (["b; a", "a", ""], {"multi_label": True}, ["a", "b"], None, [("a", "b"), ("a",), None]),
+        ([["b", "a"], []], {"multi_label": True}, ["a", "b"], None, [("a", "b"), ()]),
+    ],
+)
+def test_labels_give_the_classes(labels, options, classes, positive, meanings):
+    source = labeled(labels, **options)
+    assert (source.classes, source.positive_class) == (classes, positive)
+    assert [bag.label for bag in source] == meanings
+
+
+@pytest.mark.parametrize(
+    ("labels", "options", "message"),
+    [
+        ([-1, 0, 1], {}, "-1 may be a class or may mean unlabeled"),
+        (["a;b"], {}, "--multi-label"),
+        (["a", "b"], {"positive": "c"}, "c is not one of the classes: a, b"),
+        (["a", "d"], {"classes": ["a", "b"]}, "bag '1' is labeled 'd'"),
+    ],
+)
+def test_unclear_labels_are_refused(labels, options, message):
+    with pytest.raises(InputError, match=message):
+        labeled(labels, **options)
+
+
+def test_labels_are_put_in_an_existing_sessions_words():
+    source = labeled([1, 0])
+    source.use_classes(["tumor", "normal"], "tumor", False)
+    assert [bag.label for bag in source] == ["tumor", "normal"]
+    with pytest.raises(InputError, match="--positive"):
+        labeled(["sick", "well"]).use_classes(["tumor", "normal"], "tumor", False)
+    with pytest.raises(InputError, match="positive class is tumor, not normal"):
+        labeled(["tumor", "normal"], positive="normal").use_classes(["tumor", "normal"], "tumor", False)
