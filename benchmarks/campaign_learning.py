@@ -56,7 +56,7 @@ def classes(data_dir: Path, models: list[str], runs: int) -> None:
         settings = {"classes": [str(i) for i in range(task.truth.shape[1])], "multi_label": multi_label}
         for model in models:
             figures = {"simple_margin": [], "random": []}
-            for seed in range(FIRST_SEED, FIRST_SEED + max(2, runs // 5)):
+            for seed in range(FIRST_SEED, FIRST_SEED + max(3, runs // 4)):
                 pool, test = split(task, seed)
                 for strategy, results in figures.items():
                     fit = fitter(pool.bags, model, seed, strategy=strategy, **settings)
@@ -183,12 +183,11 @@ def calibration(data_dir: Path, models: list[str], runs: int) -> None:
 
 
 def padded(task: Task, seed: int) -> Task:
-    """Each bag with the instances of 16 random negative bags added, so that its own are a rare few."""
+    """180 of the bags, each with the instances of 30 other negative bags added: its own become a rare few."""
     rng = np.random.default_rng(seed)
-    negatives = np.flatnonzero(task.truth[:, 0])
-    kept = np.concatenate([np.flatnonzero(task.truth[:, 1]), rng.permutation(negatives)[:120]])
-    others = np.setdiff1d(negatives, kept)
-    bags = [task.bags.take([bag, *rng.choice(others, 16)]).instances for bag in kept]
+    kept = rng.permutation(len(task.bags))[:180]
+    others = np.setdiff1d(np.flatnonzero(task.truth[:, 0]), kept)
+    bags = [task.bags.take([bag, *rng.choice(others, 30)]).instances for bag in kept]
     return replace(task, bags=Bags.join(bags), truth=task.truth[kept])
 
 
@@ -211,7 +210,7 @@ def bounds(data_dir: Path, models: list[str], runs: int) -> None:
 
     sival = list(runs_of(data_dir, "SIVAL", runs))
     landmarks = cost(sival, "nsk", {}, {"models.nsk.EXACT_RBF_INSTANCES": 0}, model_options={"kernel": "rbf"})
-    large = [(seed, padded(task, seed)) for seed, task in sival]
+    large = [(seed, padded(task, seed)) for seed, task in runs_of(data_dir, "Birds", runs)]
     whole = {"reduction.EXACT_SIZE": 10**6, "snapshot.EXACT_SIZE": 10**6}
     rows = [["RBF landmarks", "nsk", *landmarks]]
     rows += [["Reduced bags", model, *cost(large, model, whole, {})] for model in models]

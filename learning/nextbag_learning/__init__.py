@@ -2,7 +2,7 @@
 
 from .bags import Bags, Pool
 from .config import LearnerConfig
-from .estimators import MILIC, NSK, SMILe
+from .estimators import MILIC, NSK, Auto, SMILe
 from .learner import Learner
 from .model import Model
 from .models import MODELS
@@ -15,6 +15,7 @@ __all__ = [
     "MODELS",
     "NSK",
     "STRATEGIES",
+    "Auto",
     "Bags",
     "KeyInstance",
     "Learner",

@@ -28,8 +28,8 @@ def ranges(starts: Ints, sizes: Ints) -> Ints:
 
 def smallest(values: Floats, n: int) -> Ints:
     """The positions of the `n` smallest values, in order, with ties going to the earlier position."""
-    if n >= len(values):
-        return np.argsort(values, kind="stable")
+    if not 0 < n < len(values):
+        return np.argsort(values, kind="stable")[:n]
     # The nth smallest of a subset is a bound for the whole, and spares a partition of a million values.
     stride = max(1, int((len(values) / n) ** 0.5))
     kept = np.flatnonzero(values <= np.partition(values[::stride], n - 1)[n - 1])

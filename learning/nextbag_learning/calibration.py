@@ -18,6 +18,9 @@ PRIOR_SLOPE = 1.5
 PRIOR_PRECISION = np.array([6.0, 0.2])
 """Of the slope and the intercept. Bags asked for their small margin say little about the slope."""
 
+PRIOR_PRECISION_PER_CLASS = 12.0
+"""Of a softmax's slope. Every class's left-out score is an estimate, and their errors add up."""
+
 MIN_SLOPE = 0.05
 LARGEST_SHIFT = 4.0
 MAX_FREE_VECTORS = 384
@@ -79,12 +82,12 @@ def fit_sigmoid(scores: Floats, positive: Bools, weights: Floats, spread: float)
 
 def fit_temperature(table: Floats, truth: Bools, weights: Floats, spread: float) -> float:
     """The one slope that, in a softmax over a (bags, classes) table, makes the true classes likeliest."""
-    scores, slope = table / spread, MIN_SLOPE
+    scores, slope, precision = table / spread, PRIOR_SLOPE, PRIOR_PRECISION_PER_CLASS * table.shape[1]
     for _ in range(NEWTON_STEPS):
         chances = softmax(slope * scores, axis=1)
         expected = (chances * scores).sum(axis=1)
-        gradient = weights @ (expected - scores[truth]) + PRIOR_PRECISION[0] * (slope - PRIOR_SLOPE)
-        curvature = weights @ ((chances * scores**2).sum(axis=1) - expected**2) + PRIOR_PRECISION[0]
+        gradient = weights @ (expected - scores[truth]) + precision * (slope - PRIOR_SLOPE)
+        curvature = weights @ ((chances * scores**2).sum(axis=1) - expected**2) + precision
         slope = max(MIN_SLOPE, slope - float(np.clip(gradient / curvature, -1, 1)))
     return slope / spread
 

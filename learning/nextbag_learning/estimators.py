@@ -94,6 +94,18 @@ class MILIC(BagClassifier):
         self.K, self.C, self.gamma, self.l1_C, self.random_state = K, C, gamma, l1_C, random_state
 
 
+class Auto(BagClassifier):
+    """The default model of a session, with its shuffled bags. It gains from `unlabeled` bags."""
+
+    model = "auto"
+
+    def __init__(self, random_state: int = 0) -> None:
+        self.random_state = random_state
+
+    def settings(self) -> dict[str, Any]:
+        return super().settings() | {"smile": {}}
+
+
 class SMILe(BagClassifier):
     """Trains `estimator` with shuffled bags added, after Doran and Ray (2013)."""
 

@@ -38,18 +38,15 @@ class Smile:
             return 1
         return min(instances, math.ceil(math.log(self.noise) / math.log1p(-witnesses / instances)))
 
-    def shuffle(
-        self, sizes: Ints, positive: Bools, rng: np.random.Generator, *, same_size: bool = False
-    ) -> Shuffled:
+    def shuffle(self, sizes: Ints, positive: Bools, rng: np.random.Generator) -> Shuffled:
         """Draw from labeled bags of these sizes: the positive shuffled bags, then the negative ones.
 
-        Negatives have the mean size of a negative bag, as in the paper, or with `same_size` that of
-        the shuffled positives, so that size alone does not give the label away.
+        Negatives have the mean size of a negative bag, as the authors' do.
         """
         from_positive = np.repeat(positive, sizes)
         positives, negatives = np.flatnonzero(from_positive), np.flatnonzero(~from_positive)
         size = self.positive_size(len(positives), int(positive.sum()))
-        negative_size = min(size, len(negatives)) if same_size else round(float(sizes[~positive].mean()))
+        negative_size = round(float(sizes[~positive].mean()))
         draws = [
             rng.choice(source, count, replace=False, shuffle=False)
             for source, count in ((positives, size), (negatives, negative_size))

@@ -38,7 +38,7 @@ class Space:
 
     def _nearest(self, block: Block, points: Floats) -> Floats:
         centre, scale = self.transform.centre, self.transform.scale
-        if self._far_from_origin:
+        if not self._foldable:
             return nearest_distances(self.transform.bags(block), points)
         # With the transform moved onto the few points, a pass is one product on the stored features.
         norms = self.snapshot.cache.memo(
@@ -52,10 +52,11 @@ class Space:
         return distances
 
     @cached_property
-    def _far_from_origin(self) -> bool:
-        """Whether products with uncentred features would lose too many of float32's digits."""
+    def _foldable(self) -> bool:
+        """Whether the transform is plainly linear, with a centre too near 0 to cost float32 many digits."""
         centre, scale = self.transform.centre, self.transform.scale
-        return bool(np.linalg.norm(centre[:, None] * scale.reshape(len(centre), -1)) > 16)
+        distance = np.linalg.norm(centre[:, None] * scale.reshape(len(centre), -1))
+        return type(self.transform) is Transform and bool(distance <= 16)
 
     def between(self, sources: Ints, targets: Ints) -> list[Floats]:
         """For each source bag, a (targets, its instances) array of nearest squared distances.

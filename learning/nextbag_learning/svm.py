@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import lu_factor, lu_solve
+from scipy.linalg import lu_factor, lu_solve, qr
 from sklearn.svm import _libsvm
 
 from .arrays import Bools, Floats
@@ -12,6 +12,7 @@ TOLERANCE = 1e-6
 """At libsvm's default of 1e-3, rounding noise in the kernel is enough to change which bag is asked."""
 
 MAX_ITERATIONS = 2_000_000
+LINEAR_ITERATIONS_PER_BAG = 50
 GAP_TOLERANCE = 1e-11
 MAX_NEWTON_STEPS = 60
 
@@ -29,33 +30,43 @@ class Svm:
 
 def solve_svm(gram: Floats, positive: Bools, costs: float | Floats) -> Svm:
     """Solve from a cold start. `costs` is C, for all bags or for each, and is above zero."""
+    return _by_libsvm(gram, positive, costs, MAX_ITERATIONS)[0]
+
+
+def solve_linear_svm(features: Floats, positive: Bools, cost: float) -> Svm:
+    """The solution for the kernel of dot products, by whichever method suits.
+
+    libsvm is fastest on few bags, but can take thousands of times longer on classes that overlap.
+    """
+    features = features.astype(np.float64, copy=False)
+    gram = features @ features.T
+    if len(features) <= max(256, 6 * features.shape[1]):
+        svm, converged = _by_libsvm(gram, positive, cost, LINEAR_ITERATIONS_PER_BAG * len(features))
+        if converged:
+            return svm
+    signs = np.where(positive, 1.0, -1.0)
+    if features.shape[1] > len(features):
+        features = qr(features.T, mode="economic")[1].T
+    alphas, bias = _interior_point(np.column_stack([features, np.ones(len(signs))]) * signs[:, None], cost)
+    return Svm(gram, positive, np.full(len(signs), cost), alphas * signs, bias)
+
+
+def _by_libsvm(gram: Floats, positive: Bools, costs: float | Floats, iterations: int) -> tuple[Svm, bool]:
     costs = np.full(len(positive), costs, np.float64)
     gram = np.ascontiguousarray(gram, np.float64)
     # SVC calls this same function, after checks that take longer than the solve at 100 labels.
     _libsvm.set_verbosity_wrap(0)
-    support, _, _, weights, bias, *_ = _libsvm.fit(
+    support, _, _, weights, bias, _, _, unfinished, _ = _libsvm.fit(
         gram,
         np.where(positive, 0.0, 1.0),
         kernel="precomputed",
         sample_weight=costs,
         tol=TOLERANCE,
-        max_iter=MAX_ITERATIONS,
+        max_iter=iterations,
     )
     dense = np.zeros(len(positive))
     dense[support] = weights[0]
-    return Svm(gram, positive, costs, dense, float(bias[0]))
-
-
-def solve_linear_svm(features: Floats, positive: Bools, cost: float) -> Svm:
-    """The same solution as `solve_svm` gives for the kernel of dot products."""
-    features = features.astype(np.float64, copy=False)
-    gram = features @ features.T
-    if len(features) <= max(256, 6 * features.shape[1]):
-        return solve_svm(gram, positive, cost)
-    # With many more bags than features libsvm can take a hundred times as long as this.
-    signs = np.where(positive, 1.0, -1.0)
-    alphas, bias = _interior_point(np.column_stack([features, np.ones(len(signs))]) * signs[:, None], cost)
-    return Svm(gram, positive, np.full(len(signs), cost), alphas * signs, bias)
+    return Svm(gram, positive, costs, dense, float(bias[0])), not unfinished
 
 
 def _interior_point(signed: Floats, cost: float) -> tuple[Floats, float]:

@@ -45,8 +45,8 @@ class Training:
         labels = (2 * self.indices + self.positive).astype(np.uint32)
         return np.random.default_rng([self.seed, zlib.crc32(labels.tobytes())])
 
-    def shuffle(self, labeled: Bags, *, same_size: bool = False) -> Shuffled:
-        return self.smile.shuffle(labeled.sizes, self.positive, self.rng(), same_size=same_size)
+    def shuffle(self, labeled: Bags) -> Shuffled:
+        return self.smile.shuffle(labeled.sizes, self.positive, self.rng())
 
 
 S = TypeVar("S", bound=Scorer)

@@ -23,6 +23,10 @@ from .base import Fit, Method, Scorer, Training, require_positive
 MAX_CANDIDATES = 512
 """Instances that go into the L1 pruning: the most consistent, when the positive bags offer more."""
 
+L1_LOGISTIC_SOLVER = 6
+L1_TOLERANCE = 0.01
+"""The default of LIBLINEAR, which the paper uses."""
+
 
 def unit_range(snapshot: Snapshot) -> Transform:
     """Min-max scaling, then one factor that makes a squared distance `2 * distance / total variance`."""
@@ -52,12 +56,21 @@ def consistent_instances(space: Space, training: Training, per_bag: int) -> tupl
 def prune(similarities: Floats, positive: Bools, cost: float) -> Ints:
     """The columns that L1 logistic regression keeps, or all of them if it keeps none."""
     _liblinear.set_verbosity_wrap(0)
-    # LogisticRegression(solver="liblinear") without its checks. 6 is the L1 solver; 0.01 is its tolerance.
+    # What LogisticRegression(solver="liblinear") calls, after checks that take longer than the solve.
     weights, _ = _liblinear.train_wrap(
-        np.ascontiguousarray(similarities, np.float64),
-        positive.astype(np.float64),
-        False, 6, 0.01, 1.0, cost, np.ones(2), 100, 0, 0.1, np.ones(len(positive)),
-    )  # fmt: skip
+        X=np.ascontiguousarray(similarities, np.float64),
+        Y=positive.astype(np.float64),
+        is_sparse=False,
+        solver_type=L1_LOGISTIC_SOLVER,
+        eps=L1_TOLERANCE,
+        bias=1.0,
+        C=cost,
+        class_weight=np.ones(2),
+        max_iter=100,
+        random_seed=0,
+        epsilon=0.0,
+        sample_weight=np.ones(len(positive)),
+    )
     kept = np.flatnonzero(weights[0, :-1])
     return kept if len(kept) else np.arange(similarities.shape[1])
 

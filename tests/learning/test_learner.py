@@ -1,0 +1,131 @@
+"""Behaviour that does not depend on the model: settings, the cold start, batches, bounds and files."""
+
+import io
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from nextbag_learning import Bags, Learner, LearnerConfig, Pool, Prediction, load_model
+from nextbag_learning.arrays import smallest
+from nextbag_learning.reduction import REDUCED_SIZE, cover, thin
+from tests.learning.pools import VARIANTS, labels_for, learner_for, planted
+
+ARRAYS, TRUTH = planted()
+
+
+@pytest.mark.parametrize(
+    ("given_settings", "message"),
+    [
+        ({"model": "svm"}, "model must be one of"),
+        ({"strategy": "best"}, "strategy must be one of"),
+        ({"model": "nsk", "model_options": {"K": 3}}, "a key of model_options"),
+        ({"model": "nsk", "model_options": {"C": 0}}, "C must be"),
+        ({"model": "nsk", "model_options": {"kernel": "poly"}}, "kernel must be"),
+        ({"smile": {"noise": 1}}, "smile.noise"),
+        ({"smile": {"bags": 2001}}, "smile.bags"),
+        ({"classes": ["a", "a"]}, "different names"),
+        ({"classes": ["a", "b", "c"], "positive_class": "a"}, "exactly two classes"),
+    ],
+)
+def test_bad_settings_are_named(given_settings, message):
+    with pytest.raises(ValueError, match=message):
+        LearnerConfig.from_settings(given_settings)
+
+
+@pytest.mark.parametrize("labels", [{120: (0,)}, {-1: (0,)}, {0: (2,)}, {0: ()}, {0: (0, 1)}])
+def test_bad_labels_are_refused(labels):
+    with pytest.raises(ValueError, match=r"bag|label"):
+        learner_for(ARRAYS).fit(labels)
+
+
+def test_the_positive_class_may_come_first():
+    usual = learner_for(ARRAYS).fit(labels_for(TRUTH, range(20)))
+    turned = learner_for(ARRAYS, {"classes": ["positive", "negative"]}).fit(labels_for(1 - TRUTH, range(20)))
+    assert turned.explain(range(120)) == usual.explain(range(120))
+    np.testing.assert_array_equal(turned.scores(1), -usual.scores())
+
+
+def test_exploring_visits_each_cluster_that_has_no_label():
+    rng = np.random.default_rng(0)
+    cluster = np.repeat(np.arange(6), [150, 30, 30, 20, 10, 10])
+    arrays = rng.normal(size=(250, 3, 6)) + 20 * np.eye(6)[cluster, None]
+    model = learner_for(arrays).fit({150: (0,)})
+    selection = model.select(6, taken=[180])
+    assert selection.reason == "explore"
+    assert set(cluster[selection.indices]) >= {0, 3, 4, 5}
+    assert model.explain([0]) == [Prediction(None, None, None, None, [])]
+
+
+def test_exploring_goes_on_past_its_sample(monkeypatch):
+    monkeypatch.setattr("nextbag_learning.exploration.SAMPLE_BAGS", 70)
+    assert sorted(learner_for(ARRAYS).fit(labels_for(TRUTH, range(0, 20, 2))).select(200).indices) == [
+        bag for bag in range(120) if bag % 2 or bag >= 20
+    ]
+
+
+def test_with_only_positives_the_queries_are_like_them():
+    model = learner_for(ARRAYS).fit({1: (1,), 3: (1,), 5: (1,)})
+    selection = model.select(10)
+    assert (selection.reason, model.trained, model.predicted().any()) == ("similar", False, False)
+    assert TRUTH[selection.indices].all()
+
+
+def test_a_batch_avoids_copies_of_bags_that_are_chosen_or_taken():
+    model = learner_for(ARRAYS * 3).fit(labels_for(TRUTH, range(10)))
+    batch = model.select(5).indices
+    assert len({bag % 120 for bag in batch}) == 5
+    assert model.select(1, taken=batch[:1]).indices == batch[1:2]
+
+
+@settings(derandomize=True)
+@given(st.lists(st.integers(0, 5), max_size=80), st.integers(0, 90))
+def test_smallest_is_a_stable_sort_cut_short(values, n):
+    assert list(smallest(np.array(values, float), n)) == list(np.argsort(values, kind="stable")[:n])
+
+
+def test_a_cover_keeps_rare_instances_and_a_thinning_keeps_the_mean():
+    bag = np.random.default_rng(0).normal(size=(4000, 16)).astype(np.float32)
+    bag[1234, :8] += 6
+    assert len(cover(bag, 0)) == len(thin(bag, 0)) == REDUCED_SIZE
+    assert (cover(bag, 0) == bag[1234]).all(axis=1).any()
+    np.testing.assert_allclose(thin(bag, 0).mean(axis=0), bag.mean(axis=0), atol=1e-5)
+
+
+@pytest.mark.parametrize("variant", VARIANTS.values(), ids=list(VARIANTS))
+def test_a_warm_round_reads_none_of_the_other_large_bags(variant, tmp_path):
+    arrays, truth = planted(30, sizes=(300, 400))
+    bags = Bags.from_arrays(array.astype(np.float16) for array in arrays)
+    np.save(tmp_path / "pool.npy", bags.instances)
+    mapped = np.load(tmp_path / "pool.npy", mmap_mode="r+")
+    learner = Learner(LearnerConfig.from_settings(variant), Pool(Bags(mapped, bags.offsets)))
+    learner.fit(labels_for(truth, range(10))).select(4)
+    mapped[bags.offsets[12] :] = np.nan
+    warm, cold = (
+        learner.fit(labels_for(truth, range(12))),
+        learner_for(bags, variant).fit(labels_for(truth, range(12))),
+    )
+    np.testing.assert_allclose(warm.scores(), cold.scores(), atol=1e-3)
+
+
+def test_past_the_training_bound_rare_labels_stay_and_probabilities_keep_their_level(monkeypatch):
+    monkeypatch.setattr("nextbag_learning.labels.MAX_TRAINING_BAGS", 60)
+    truth = np.arange(400) % 20 == 0
+    arrays = np.random.default_rng(0).normal(size=(400, 2, 2)) + truth[:, None, None]
+    model = learner_for(arrays, {"model": "nsk"}).fit(labels_for(truth, range(398)))
+    assert len(model.doubts()) == 60
+    assert set(model.doubts()) >= set(np.flatnonzero(truth))
+    assert sorted(model.select(9).indices) == [398, 399]
+    assert np.mean([each.probability for each in model.explain(range(400))]) == pytest.approx(0.05, abs=0.03)
+
+
+def test_files_that_are_not_this_version_of_a_model_are_refused():
+    learner_for(ARRAYS).fit(labels_for(TRUTH, range(8))).save(saved := io.BytesIO())
+    for content in (b"", b"not a model", saved.getvalue()[:200]):
+        with pytest.raises(ValueError, match="not a Nextbag model"):
+            load_model(io.BytesIO(content))
+    np.savez(newer := io.BytesIO(), header=json.dumps({"format": "nextbag-model", "version": 99}))
+    with pytest.raises(ValueError, match="version 99"):
+        load_model(io.BytesIO(newer.getvalue()))
