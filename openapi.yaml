@@ -63,9 +63,9 @@ paths:
             example:
               id: apples
               classes:
-              - other
-              - apple
-              positive_class: apple
+              - negative
+              - positive
+              model: auto
       summary: Create a session
       tags:
       - Sessions
@@ -369,7 +369,7 @@ paths:
       requestBody:
         required: true
         content:
-          application/x-tar:
+          application/octet-stream:
             schema:
               type: string
               format: binary
@@ -419,7 +419,6 @@ paths:
             schema:
               type: string
               format: binary
-            example: (the file's bytes)
     parameters:
     - in: path
       name: session
@@ -1253,7 +1252,6 @@ paths:
             schema:
               type: string
               format: binary
-            example: (the file's bytes)
     parameters:
     - in: path
       name: session
@@ -2467,6 +2465,8 @@ components:
           minLength: 1
           maxLength: 200
           description: 'Your own id for this answer: sending it again changes nothing.'
+      required:
+      - bag_id
       additionalProperties: false
     NewAnswers:
       type: object

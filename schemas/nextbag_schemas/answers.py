@@ -42,6 +42,8 @@ def _check_answer(answer: dict[str, Any]) -> None:
 
 
 class NewAnswer(_AnswerFields):
+    bag_id = bag_id_field(required=True)
+
     @validates_schema
     def _is_complete(self, answer: dict[str, Any], **kwargs: Any) -> None:
         _check_answer(answer)

@@ -107,8 +107,9 @@ def check_free_json(value: Any, max_bytes: int) -> None:
     too_deep = f"Nested deeper than {limits.META_DEPTH} levels."
     try:
         encoded = orjson.dumps(value)
-    except orjson.JSONEncodeError:  # it stops at 255 levels
-        raise ValidationError(too_deep) from None
+    except orjson.JSONEncodeError as error:
+        is_deep = _is_deeper_than(limits.META_DEPTH, value)
+        raise ValidationError(too_deep if is_deep else f"Cannot be stored: {error}.") from None
     if len(encoded) > max_bytes:
         raise ValidationError(f"Larger than {max_bytes:,} bytes as JSON.")
     containers = encoded.count(b"{") + encoded.count(b"[")

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 
 from nextbag_schemas import limits
 
+_RULE = f"features must be finite and within ±{limits.FEATURE_MAGNITUDE:g}"
+
 
 def shape_fault(instances: int, features: int) -> str | None:
     if instances < 1:
@@ -35,8 +37,7 @@ def first_bad_value(rows: NDArray[Any]) -> tuple[int, str] | None:
     row, feature = np.argwhere(~usable)[0]
     value = float(rows[row, feature])
     name = "NaN" if np.isnan(value) else "infinity" if np.isinf(value) else f"{value:g}"
-    rule = f"features must be finite and within ±{limits.FEATURE_MAGNITUDE:g}"
-    return int(row), f"holds {name} as feature {feature}; {rule}."
+    return int(row), f"holds {name} as feature {feature}; {_RULE}."
 
 
 def _list_faults(rows: list[Any]) -> Iterator[str]:
@@ -49,6 +50,8 @@ def _list_faults(rows: list[Any]) -> Iterator[str]:
             feature = next(feature for feature, value in enumerate(row) if type(value) not in (int, float))
             shown = reprlib.repr(row[feature])
             yield f"Instance {index} holds {shown} as feature {feature}, which is not a number."
+        elif pack_rows([row], len(row)) is None:
+            yield f"Instance {index} holds a huge number; {_RULE}."
 
 
 def pack_rows(rows: list[Any], features: int) -> NDArray[np.float64] | None:

@@ -88,7 +88,7 @@ class NewSession(Settings):
     id = session_id_field()
     pool_from = session_id_field(metadata=about("Start with this session's bags and media, unlabeled."))
 
-    example: ClassVar = {"id": "apples", "classes": ["other", "apple"], "positive_class": "apple"}
+    example: ClassVar = {"id": "apples", "classes": ["negative", "positive"], "model": "auto"}
 
 
 def _check_classes(settings: Mapping[str, Any]) -> None:

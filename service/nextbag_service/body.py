@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterator
 from typing import IO, Any, NamedTuple
 
+import msgspec
 import orjson
 from flask import request
 from flask.json.provider import JSONProvider
@@ -63,7 +64,7 @@ def spooled_body(max_bytes: int, advice: str = "") -> Iterator[tuple[IO[bytes], 
     """The whole body and its length. A chunked one has no length to check beforehand."""
     announced, length = request.content_length or 0, 0
     _check_length(announced, max_bytes, advice)
-    with tempfile.SpooledTemporaryFile(BLOCK_BYTES, dir=service().store.blobs.files.scratch) as spool:
+    with tempfile.SpooledTemporaryFile(BLOCK_BYTES, dir=str(service().store.blobs.files.scratch)) as spool:
         while block := _read_block():
             length += len(block)
             _check_length(length, max_bytes, advice)
@@ -86,12 +87,12 @@ def parse_json(content: bytes, name: str, allowed: JsonLimits, advice: str = "")
     ):
         if len(content) > most and sum(map(content.count, marks)) > most:
             raise RequestEntityTooLarge(f"{name} holds more than the limit of {most:,} {what}.{advice}")
-    with contextlib.suppress(orjson.JSONDecodeError):
-        return orjson.loads(content)
+    with contextlib.suppress(msgspec.DecodeError, ValueError, RecursionError):
+        return msgspec.json.decode(content)  # orjson would reserve 12 times the size, and crash if it cannot
     # Python writes NaN and Infinity into JSON. Reading them lets the error name the bag that holds one.
     try:
         value = json.loads(content)
-        orjson.dumps(value)
+        orjson.dumps(value)  # refuses the lone surrogates that json lets in
     except (ValueError, TypeError, RecursionError) as error:
         raise BadRequest(f"{name} is not valid JSON: {error}.{advice}") from None
     return value

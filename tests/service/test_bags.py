@@ -27,6 +27,8 @@ def post_npz(http, session, save=np.savez, **arrays):
         ({"instances": [[float("nan"), *ROW[1:]]]}, "NaN"),
         ({"instances": [[float("-inf"), *ROW[1:]]]}, "infinity"),
         ({"instances": [[1e39, *ROW[1:]]]}, "1e+39"),
+        ({"instances": [[10**400, *ROW[1:]]]}, "huge number"),
+        ({"meta": {"id": 2**64}}, "64-bit"),
         ({"instances": [["1.5", *ROW[1:]]]}, "not a number"),
         ({"instances": [[None, *ROW[1:]]]}, "not a number"),
         ({"instances": [[True, *ROW[1:]]]}, "not a number"),
@@ -107,6 +109,21 @@ def test_any_text_is_a_bag_id(client, bag_id):
     session.answer(bag_id, 1, annotator=bag_id)
     assert session.bag(bag_id).label == "positive"
     assert [answer.bag_id for answer in session.history(annotator=bag_id)] == [bag_id]
+
+
+def test_the_bag_of_the_wrong_width_is_the_one_that_differs_from_the_session(http, session):
+    narrow = [{"bag_id": name, "instances": [ROW[:5]]} for name in ("first", "second")]
+    reply = http.post(f"/v1/sessions/{session.id}/bags", json={"bags": [*narrow, GOOD]})
+    assert reply.json()["errors"][0]["bag_id"] == "first"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_json_as_windows_and_pandas_save_it(http, session, encoding):
+    bag = {"bag_id": "ж", "instances": [ROW], "label": float("nan"), "group": ""}
+    text = json.dumps({"bags": [bag]}, ensure_ascii=False, indent=1).replace("\n", "\r\n")
+    reply = http.post(f"/v1/sessions/{session.id}/bags", content=text.encode(encoding))
+    assert reply.json() == {"added": 1, "unchanged": 0, "labeled": 0}
+    assert session.bag("ж").group is None
 
 
 def test_an_upload_may_overlap_the_pool(session):

@@ -11,6 +11,7 @@ from tests.pools import witness_pool
 from tests.servers import Server
 from tests.service.wire import OPENAPI, SPEC, operations
 
+PROBLEM = SPEC["components"]["responses"]["Problem"]
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
 # Most requests name a real session and bag, or they would get no further than a 404.
 CONFIG = """
@@ -25,26 +26,34 @@ answers = {{ values = [3, 4, 5] }}
 "path.answer" = {{ dictionary = "answers", probability = 0.7 }}
 "query.bag_id" = {{ dictionary = "bags", probability = 0.7 }}
 "body.bag_id" = {{ dictionary = "bags", probability = 0.9 }}
+"body.answers[*].bag_id" = {{ dictionary = "bags", probability = 1 }}
+"body.media[*].bag_id" = {{ dictionary = "bags", probability = 1 }}
+"body.bag_ids[*]" = {{ dictionary = "bags", probability = 1 }}
 "body.label" = {{ dictionary = "labels", probability = 0.8 }}
 """
 
 
 def test_every_call_has_examples_that_fit_their_schemas():
+    components = {"components": SPEC["components"]}
     for method, path, call in operations():
-        bodies = [
-            call.get("requestBody", {}),
-            *call["responses"].values(),
-            SPEC["components"]["responses"]["Problem"],
-        ]
-        for content in (content for body in bodies for content in body.get("content", {}).values()):
-            validator = jsonschema_rs.Draft202012Validator(
-                content["schema"] | {"components": SPEC["components"]}
-            )
-            assert content["example"], (method, path)
-            assert [error.message for error in validator.iter_errors(content["example"])] == [], (
-                method,
-                path,
-            )
+        bodies = [call.get("requestBody", {}), *call["responses"].values(), PROBLEM]
+        for forms in (body["content"].values() for body in bodies if "content" in body):
+            examples = [(form["schema"], form["example"]) for form in forms if "example" in form]
+            assert examples, (method, path)
+            for schema, example in examples:
+                jsonschema_rs.Draft202012Validator(schema | components).validate(example)
+
+
+def test_the_example_requests_work_in_the_order_of_a_campaign(http):
+    calls = {call["operationId"]: (method, path, call) for method, path, call in operations()}
+    campaign = "create_session change_session add_bags add_media issue_token predict_bags start_audit"
+    for name in f"{campaign} renew_leases release_leases add_answers delete_session".split():
+        method, path, call = calls[name]
+        body = (
+            call["requestBody"]["content"]["application/json"]["example"] if "requestBody" in call else None
+        )
+        reply = http.request(method, path.format(session="apples"), json=body)
+        assert reply.is_success, (name, reply.text)
 
 
 @pytest.mark.integration
@@ -56,7 +65,7 @@ def test_every_call_has_examples_that_fit_their_schemas():
 )
 def test_generated_requests_get_no_5xx_and_no_reply_outside_the_spec(tmp_path, settings):
     with Server(tmp_path / "data", "--workers=1") as server, server.client() as client:
-        session, (pool, truth) = client.create_session("apples", **settings), witness_pool()
+        session, (pool, truth) = client.create_session("apples", **settings), witness_pool(features=2)
         session.add_bags(pool)
         session.add_media({"bag-000": Media("text/plain", b"text")})
         for annotator in ("a", "b"):
@@ -73,5 +82,5 @@ def test_generated_requests_get_no_5xx_and_no_reply_outside_the_spec(tmp_path, s
             run = subprocess.run(
                 [*command, f"{choice}=delete_session"], cwd=tmp_path, capture_output=True, text=True
             )
-            print(run.stdout)
+            print(run.stdout)  # shown by pytest -s
             assert run.returncode == 0, run.stdout + run.stderr

@@ -92,3 +92,12 @@ def test_an_excluded_bag_goes_to_nobody_until_that_is_undone(session):
 def test_a_misspelt_parameter_is_refused(http, session):
     reply = http.get(f"/v1/sessions/{session.id}/next-query", params={"anotator": "a"})
     assert (reply.status_code, reply.json()["errors"][0]["field"]) == (422, "anotator")
+
+
+def test_an_empty_parameter_is_one_not_given_and_a_repeated_one_is_refused(http, session):
+    path = f"/v1/sessions/{session.id}"
+    nameless = http.get(f"{path}/next-query", params={"annotator": None, "n": None}).json()
+    assert [query["bag_id"] for query in nameless["queries"]] == ids(session.next_query())
+    assert len(http.get(f"{path}/bags/", params={"cursor": None}).json()["bags"]) == 60
+    assert http.get(f"{path}/bags", params={"bag_id": ""}).status_code == 422
+    assert http.get(f"{path}/bags", params={"bag_id": ["bag-000", "bag-001"]}).status_code == 422

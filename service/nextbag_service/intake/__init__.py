@@ -19,7 +19,10 @@ from nextbag_store.session import StoredSession
 NPZ_TYPE = "application/x-npz"
 BAGS_BODY = {
     "required": True,
-    "content": {"application/json": {"schema": NewBags, "example": NewBags.example}, NPZ_TYPE: BINARY},
+    "content": {
+        "application/json": {"schema": NewBags, "example": NewBags.example},
+        NPZ_TYPE: {"schema": BINARY["schema"]},
+    },
 }
 
 

@@ -36,7 +36,7 @@ def _per_bag(npz: Npz, name: str, bags: int, kinds: str) -> list[Any]:
 def _add_details(npz: Npz, records: Records) -> None:
     array = npz.array("details", "u", UPLOAD.max_bytes)
     with json_turn(array.shape[0]):
-        details = parse_json(b"".join(array.blocks()), "`details`", UPLOAD)
+        details = parse_json(b"".join(block.data for block in array.blocks()), "`details`", UPLOAD)
         if not isinstance(details, list) or len(details) != len(records):
             raise bad_field("details", "Must be a JSON list with one object for each bag.")
         for position, given in enumerate(details):

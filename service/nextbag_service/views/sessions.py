@@ -64,9 +64,9 @@ def create_session(body: dict[str, Any]) -> Reply:
             if source:
                 uploads.share_pool(source, session)
     except Conflict:
-        session = store.session(session_id)
-        if not key or session.info().get("request_key") != request_key:
+        if not (earlier := store.made_by(session_id, request_key)):
             raise
+        return _describe(earlier)
     return _describe(session)
 
 
@@ -118,7 +118,7 @@ def _check_restored(session_id: str, settings: dict[str, Any]) -> None:
     reply=Session,
     status=201,
     parameters=[IDEMPOTENCY_KEY],
-    requestBody={"required": True, "content": {BACKUP_TYPE: BINARY}},
+    requestBody={"required": True, "content": {"application/octet-stream": BINARY}},
 )
 def restore_session(args: dict[str, Any]) -> Reply:
     """Restore a session from a backup"""
