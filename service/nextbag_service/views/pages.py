@@ -7,14 +7,17 @@ from flask import Blueprint, Response, current_app, jsonify, send_from_directory
 from nextbag_service.auth import public
 from nextbag_service.openapi import openapi_document
 
+_OWN_FILES_ONLY = (
+    "default-src 'none'; script-src 'self'; connect-src 'self'; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+)
+# With Trusted Types and no policy, the browser refuses to parse any string as markup.
 PAGE_POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self' blob:; "
-    "media-src blob:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+    f"{_OWN_FILES_ONLY}; style-src 'self'; img-src 'self' blob:; media-src blob:; "
+    "require-trusted-types-for 'script'; trusted-types 'none'"
 )
 # Swagger UI sets styles from script and embeds its icons.
-REFERENCE_POLICY = PAGE_POLICY.replace("style-src 'self'", "style-src 'self' 'unsafe-inline'").replace(
-    "blob:;", "data:;", 1
-)
+REFERENCE_POLICY = f"{_OWN_FILES_ONLY}; style-src 'self' 'unsafe-inline'; img-src 'self' data:"
 
 routes = Blueprint("pages", __name__)
 

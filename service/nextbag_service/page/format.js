@@ -1,0 +1,30 @@
+// Values as people read them.
+
+export const count = (number) => number.toLocaleString("en");
+
+export const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
+
+export const percent = (share) => `${Math.round(100 * share)}%`;
+
+export const figure = (number) => number.toFixed(2);
+
+export const moment = (time) =>
+  new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+export const annotatorName = (name) => name ?? "(no name)";
+
+export const labelText = (label) =>
+  Array.isArray(label) ? label.join(", ") || "none of the classes" : label;
+
+export function answerText(answer) {
+  if (answer.skip) return "skipped";
+  return answer.exclude ? "excluded" : labelText(answer.label);
+}
+
+/** The probability is of the positive class, or else of the top one, which need not be the one predicted. */
+export function guessText({ prediction, probability }, session) {
+  if (probability === null || session.multi_label) return labelText(prediction);
+  const isNegative = session.positive_class !== null && prediction !== session.positive_class;
+  const chance = isNegative ? 1 - probability : probability;
+  return `${prediction} (${chance > 0.99 ? "over 99%" : percent(chance)})`;
+}

@@ -1,0 +1,87 @@
+// Which bag an annotator sees next. Each step resolves to a turn: `{ status, bag }`, with a bag if it is "ok".
+
+import { ignoreApiError, load, undoAnswer } from "../retry.js";
+import { sleep } from "../timing.js";
+
+const REMEMBERED_ANSWERS = 100;
+const LONGEST_RENEWAL_SECONDS = 600;
+
+export class Queue {
+  /** The annotator's standing answers, newest first, each with its `bag` if that was seen in this tab. */
+  recent = [];
+  /** Bags whose answers were undone, and which wait their turn behind an earlier one. */
+  #takenBack = [];
+  #leased = null;
+  #context;
+
+  constructor(context) {
+    this.#context = context;
+    context.signal.addEventListener("abort", () => this.#release());
+    addEventListener("pagehide", () => this.#release(), { signal: context.signal });
+    this.#keepLease();
+  }
+
+  async start() {
+    const { api, annotator, outbox, signal } = this.#context;
+    await outbox.drained();
+    const query = { annotator, order: "newest", limit: REMEMBERED_ANSWERS };
+    const { answers } = await load(() => api.get("/answers", query), signal);
+    this.recent = answers.filter((answer) => !answer.undone && !answer.exclude);
+    return this.next();
+  }
+
+  async next() {
+    const { api, annotator, signal } = this.#context;
+    return this.#turnOf(await load(() => api.get("/next-query", { annotator }), signal));
+  }
+
+  /** `verdict` is `{ label }` or `{ skip: true }`. */
+  async answer(bag, verdict) {
+    const query = { next: this.#takenBack.length ? 0 : 1 };
+    const reply = await this.#context.outbox.send({ bag_id: bag.bag_id, ...verdict }, query);
+    if (!reply) return { status: "ok", bag };
+    const [answer] = reply.answers;
+    const others = this.recent.filter(({ id }) => id !== answer.id);
+    this.recent = [{ ...answer, bag }, ...others].slice(0, REMEMBERED_ANSWERS);
+    return {
+      ...(reply.next ? this.#turnOf(reply.next) : { status: "ok", bag: this.#takenBack.pop() }),
+      saved: answer,
+    };
+  }
+
+  /** The service does not hand an undone bag back, so it is shown from here. The lease on `shown` stays. */
+  async undo(shown) {
+    const { api, signal } = this.#context;
+    const [undone] = this.recent;
+    await undoAnswer(this.#context, undone);
+    this.recent.shift();
+    if (shown?.isTakenBack && shown.bag_id !== undone.bag_id) this.#takenBack.push(shown);
+    const bag = undone.bag ?? (await load(() => api.get("/display", { bag_id: undone.bag_id }), signal));
+    return { status: "ok", bag: { ...bag, isTakenBack: true }, undone };
+  }
+
+  #turnOf({ status, queries: [bag] }) {
+    this.#leased = bag?.bag_id ?? null;
+    return { status, bag };
+  }
+
+  async #changeLease(change) {
+    const { api, annotator } = this.#context;
+    const body = { annotator, bag_ids: [this.#leased] };
+    if (this.#leased) await api.call("POST", `/leases/${change}`, { body, keepalive: true });
+  }
+
+  /** Only while the tab is in front: a forgotten one must not keep its bag for ever. */
+  async #keepLease() {
+    const { session, signal } = this.#context;
+    for (;;) {
+      await sleep(1000 * Math.min(session.lease_seconds / 3, LONGEST_RENEWAL_SECONDS), signal);
+      if (!document.hidden) await this.#changeLease("renew").catch(ignoreApiError);
+    }
+  }
+
+  #release() {
+    // A lease that cannot be released runs out by itself.
+    this.#changeLease("release").catch(ignoreApiError);
+  }
+}

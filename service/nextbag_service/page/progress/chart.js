@@ -1,0 +1,57 @@
+// A line chart of figures up to 1 against the number of labels. It is placed in percent, so its text never scales.
+
+import { h, svg } from "../dom.js";
+import { count, figure } from "../format.js";
+
+const MOST_TICKS = 5;
+const MOST_DOTS = 30;
+
+function ticksUpTo(end) {
+  const power = 10 ** Math.floor(Math.log10(end / MOST_TICKS));
+  const step = [1, 2, 5, 10].map((factor) => factor * power).find((each) => end / each <= MOST_TICKS);
+  return Array.from({ length: Math.floor(end / step) + 1 }, (_, at) => at * step);
+}
+
+/** Each series is `{ name, colour, points }`: `colour` is a CSS class, and a point is `[labels, value]`. */
+export function lineChart(series, { floor, goal }) {
+  const points = series.flatMap((each) => each.points);
+  const end = Math.max(...points.map(([labels]) => labels));
+  const low = Math.min(floor, ...points.map(([, value]) => Math.floor(2 * value) / 2));
+  const x = (labels) => `${(100 * labels) / end}%`;
+  const y = (value) => `${(100 * (1 - value)) / (1 - low)}%`;
+  const level = (kind, value) => svg(`line.${kind}`, { x2: "100%", y1: y(value), y2: y(value) });
+
+  const grid = [low, (low + 1) / 2, 1].map((value) => [
+    level("grid", value),
+    svg("text.y", { x: -8, y: y(value) }, figure(value)),
+  ]);
+  const ticks = ticksUpTo(end).map((labels) =>
+    svg("text.x", { x: x(labels), y: "100%", dy: 18 }, count(labels)),
+  );
+  const curve = ({ name, colour, points }) =>
+    svg(
+      `g.${colour}`,
+      {},
+      points.map(([labels, value], at) => {
+        const [labelsBefore, valueBefore] = points[Math.max(0, at - 1)];
+        return [
+          svg("line", { x1: x(labelsBefore), y1: y(valueBefore), x2: x(labels), y2: y(value) }),
+          svg(
+            "circle",
+            { cx: x(labels), cy: y(value), r: points.length > MOST_DOTS ? 2 : 3.5 },
+            svg("title", {}, `${name}: ${figure(value)} at ${count(labels)} labels`),
+          ),
+        ];
+      }),
+    );
+  const entry = ({ name, colour, points }) =>
+    h(`span.${colour}`, {}, `${name} `, h("strong", {}, figure(points.at(-1)[1])));
+
+  return h(
+    "figure.chart",
+    {},
+    h("figcaption", {}, series.map(entry), goal ? h("span.goal", {}, `Stops at ${figure(goal)}`) : null),
+    svg("svg", { "aria-hidden": "true" }, grid, ticks, goal ? level("goal", goal) : null, series.map(curve)),
+    h("span.axis", {}, "labels"),
+  );
+}

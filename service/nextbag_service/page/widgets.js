@@ -1,0 +1,93 @@
+// Small parts that several views share.
+
+import { h } from "./dom.js";
+import { count, percent } from "./format.js";
+
+/** Stands in for content that is not there: what is going on, then what to do next. */
+export const state = (title, ...next) => h("div.state", {}, h("h2", {}, title), next);
+
+export const loading = (what) =>
+  h("div.state.loading", { role: "status" }, h("span.spinner"), h("p", {}, `Loading ${what}…`));
+
+export const card = (title, ...content) => h("section.card", {}, h("h2", {}, title), content);
+
+export const note = (...text) => h("p.note", {}, text);
+
+export const command = (text) => h("code.command", {}, text);
+
+export const meter = (share) =>
+  h("span.meter", {}, h("span", { style: { width: share > 0 ? `max(3px, ${percent(share)})` : 0 } }));
+
+export const tabs = (name, links) =>
+  h(
+    "nav.tabs",
+    { "aria-label": name },
+    links.map(({ title, href, isCurrent }) => h("a", { href, "aria-current": isCurrent && "page" }, title)),
+  );
+
+export function table(headings, rows) {
+  const head = h(
+    "tr",
+    {},
+    headings.map((heading) => h("th", { scope: "col" }, heading)),
+  );
+  const body = rows.map((cells) =>
+    h(
+      "tr",
+      {},
+      cells.map((cell) => h("td", {}, cell)),
+    ),
+  );
+  return h("table", {}, h("thead", {}, head), h("tbody", {}, body));
+}
+
+export function classCounts({ classes, counts }, limit = Infinity) {
+  const rows = classes.map((name) => [name, counts.classes[name]]);
+  if (rows.length > limit) rows.sort(([, one], [, other]) => other - one);
+
+  const bar = ([name, labels]) =>
+    h(
+      "li",
+      {},
+      h("span.name", { title: name }, name),
+      meter(labels / counts.labeled),
+      h("span", {}, count(labels)),
+    );
+  return [
+    h("ul.bars", {}, rows.slice(0, limit).map(bar)),
+    rows.length > limit && note(`and ${rows.length - limit} more`),
+  ];
+}
+
+export function trainingStatus(session) {
+  if (session.training_error) return h("span.status.failed", {}, "Training failed");
+  return session.training
+    ? h("span.status.running", {}, "Training")
+    : h("span.status", {}, "Model up to date");
+}
+
+/** Opens a modal dialog. The signal that comes back aborts when it closes. */
+export function openDialog(title, viewSignal) {
+  const life = new AbortController();
+  const body = h("div.dialog-body");
+  const close = () => dialog.close();
+  const onclose = () => {
+    life.abort();
+    dialog.remove();
+  };
+  const dialog = h(
+    "dialog",
+    { "aria-labelledby": "dialog-title", onclose },
+    h(
+      "div.dialog-head",
+      {},
+      h("h2", { id: "dialog-title" }, title),
+      h("button", { onclick: close }, "Close"),
+    ),
+    body,
+  );
+  viewSignal.addEventListener("abort", close, { signal: life.signal });
+  document.body.append(dialog);
+  dialog.showModal();
+  return { dialog, body, close, signal: life.signal };
+}
