@@ -65,13 +65,15 @@ def running(*command, **options):
 
 
 @contextlib.contextmanager
-def external_redis(folder, *settings, port_setting="--port"):
+def external_redis(folder, *settings, server=None, port_setting="--port"):
     """An operator's own Redis, durable unless `settings` say otherwise. Yields its port."""
     [port] = free_ports(1)
     folder.mkdir(exist_ok=True)
     durable = ["--appendonly", "yes", "--appendfsync", "always", "--save", ""]
     address = ["--bind", "127.0.0.1", "--port", 0, port_setting, port]
-    with running(find_server(), *address, *durable, *settings, cwd=folder, stdout=subprocess.DEVNULL):
+    with running(
+        server or find_server(), *address, *durable, *settings, cwd=folder, stdout=subprocess.DEVNULL
+    ):
         wait_for(lambda: is_listening(port))
         yield port
 

@@ -4,6 +4,7 @@ The log only grows and files never change, so a prefix of the log is a consisten
 """
 
 import hashlib
+import json
 import os
 import tarfile
 from collections.abc import Callable, Iterator, Mapping
@@ -27,6 +28,15 @@ CHECKSUM = "session.sha256"
 MANIFEST_BYTES = 2 * 1024**3
 REPLAY_STEP = 1000
 _ANSWER_FIELDS = ("bag_id", "annotator", "action", "needed", "label", "ref", "uploaded", "at")
+
+
+class _Member(tarfile.TarInfo):
+    def _proc_member(self, archive: tarfile.TarFile) -> tarfile.TarInfo:
+        """tarfile's hook for subclasses. It would read an extended header of any size into memory."""
+        if self.type != tarfile.REGTYPE and (self.type != tarfile.XHDTYPE or self.size > tarfile.BLOCKSIZE):
+            raise ValueError("it holds something other than files")
+        member: tarfile.TarInfo = super()._proc_member(archive)  # type: ignore[misc]
+        return member
 
 
 def _digests(manifest: Mapping[str, Any]) -> set[str]:
@@ -103,7 +113,7 @@ def restore(
     """`check` is given the session's id and each of its settings, and raises if the API would refuse them."""
     try:
         with (
-            tarfile.open(fileobj=stream, mode="r|", bufsize=64 * 1024) as archive,
+            tarfile.open(fileobj=stream, mode="r|", bufsize=64 * 1024, tarinfo=_Member) as archive,
             store.blobs.pinned() as pins,
         ):
             manifest = _read_manifest(archive)
@@ -119,12 +129,12 @@ def restore(
             return session
     except Unsafe as error:
         raise Invalid(str(error)) from error
-    except (tarfile.TarError, LookupError, TypeError, ValueError, Missing, Refused) as error:
+    except (tarfile.TarError, LookupError, TypeError, ValueError, RecursionError, Missing, Refused) as error:
         raise Invalid(f"This is not a whole Nextbag backup: {error}") from error
 
 
 def _content(archive: tarfile.TarFile, member: tarfile.TarInfo | None) -> IO[bytes]:
-    if member is None or member.type != tarfile.REGTYPE or not (content := archive.extractfile(member)):
+    if member is None or not (content := archive.extractfile(member)):
         raise ValueError("a file is missing from it")
     return content
 
@@ -134,7 +144,7 @@ def _read_manifest(archive: tarfile.TarFile) -> dict[str, Any]:
     if member is None or member.name != MANIFEST or member.size > MANIFEST_BYTES:
         raise ValueError(f"it does not start with {MANIFEST}")
     encoded = _content(archive, member).read()
-    manifest: dict[str, Any] = orjson.loads(encoded)
+    manifest: dict[str, Any] = json.loads(encoded)  # orjson would reserve twelve times its size
     check_format(manifest["format"], "The backup")
     if _content(archive, archive.next()).read(tarfile.BLOCKSIZE) != _checksum(encoded):
         raise ValueError(f"{MANIFEST} is damaged")

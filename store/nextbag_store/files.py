@@ -33,10 +33,6 @@ class Files:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.scratch.mkdir(exist_ok=True)
 
-    def path(self, digest: str) -> Path:
-        self.open(digest).close()
-        return self.folder / digest
-
     def open(self, digest: str) -> BinaryIO:
         return (self.folder / digest).open("rb")
 

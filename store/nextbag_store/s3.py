@@ -31,16 +31,20 @@ class S3Files(Files):
     def __init__(self, url: str, cache: Path, cache_bytes: int) -> None:
         super().__init__(cache)
         self.cache_bytes = cache_bytes
+        # Giving any client option makes obstore ignore the variables for all of them.
+        allow_http = os.environ.get("AWS_ALLOW_HTTP", "").lower() in ("1", "true")
         with _reaching_s3():
             # A large download may take long, provided that it keeps coming.
             self._bucket = S3Store.from_url(
                 url,
-                client_options={"timeout": "1h", "read_timeout": "30s"},
+                client_options={"allow_http": allow_http, "timeout": "1h", "read_timeout": "30s"},
                 retry_config={"retry_timeout": RETRY_FOR},
             )
             # A deletion that arrived late could hit the same file uploaded anew.
             self._bucket_for_deleting = S3Store.from_url(
-                url, client_options={"timeout": "10s"}, retry_config={"max_retries": 0}
+                url,
+                client_options={"allow_http": allow_http, "timeout": "10s"},
+                retry_config={"max_retries": 0},
             )
 
     def open(self, digest: str) -> BinaryIO:

@@ -18,7 +18,7 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
-from nextbag_store.blobs import Pins
+from nextbag_store.blobs import BLOCK_BYTES, Pins
 from nextbag_store.files import Files
 
 # Each map holds a file descriptor, and a pool may have thousands of tiny segments.
@@ -59,16 +59,29 @@ def _npy(shape: tuple[int, ...], dtype: np.dtype[Any], blocks: Iterable[NDArray[
     return chain([header.getvalue()], (np.ascontiguousarray(block, dtype).data for block in blocks))
 
 
+def _lines(records: Iterable[Record], lengths: list[int]) -> Iterator[bytes]:
+    """Notes each line's length. The lines are not kept, since orjson gives each a buffer of 4 KiB."""
+    block = bytearray()
+    for record in records:
+        block += (line := orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE))
+        lengths.append(len(line))
+        if len(block) >= BLOCK_BYTES:
+            yield bytes(block)
+            block.clear()
+    yield bytes(block)
+
+
 def write_segment(pins: Pins, bags: IncomingBags) -> "Segment":
-    lines = [orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE) for record in bags.records]
-    offsets = np.column_stack([bags.offsets, np.cumsum([0, *map(len, lines)])])
+    lengths = [0]
+    records = pins.write(_lines(bags.records, lengths))
+    offsets = np.column_stack([bags.offsets, np.cumsum(lengths)])
     shape = (int(bags.offsets[-1]), bags.features)
     blobs = {
         "instances": pins.write(_npy(shape, bags.dtype, bags.row_blocks)),
         "offsets": pins.write(_npy(offsets.shape, np.dtype("<i8"), [offsets])),
-        "records": pins.write(lines),
+        "records": records,
     }
-    entry = SegmentEntry(first=0, bags=len(lines), instances=shape[0], features=shape[1], blobs=blobs)
+    entry = SegmentEntry(first=0, bags=len(bags.records), instances=shape[0], features=shape[1], blobs=blobs)
     return Segment(pins.files, entry)
 
 

@@ -1,17 +1,12 @@
 import signal
 import stat
-import subprocess
 
-import psutil
+import orjson
 
 from nextbag import Client
 from nextbag_cli.demo import demo_bags
 from tests.pools import label_queries, witness_pool
-from tests.servers import NEXTBAG, Server, clean_environment, wait_for
-
-
-def all_gone(processes):
-    return not any(process.is_running() and process.status() != psutil.STATUS_ZOMBIE for process in processes)
+from tests.servers import Server, all_gone, refusal, wait_for
 
 
 def test_answers_and_the_next_question_survive_kill_9_of_everything(tmp_path):
@@ -42,12 +37,29 @@ def test_serve_restarts_its_parts_guards_its_directory_and_leaves_no_orphans(tmp
         assert session.status().counts.labeled == 8
         assert not session.next_query(wait=60).stale
 
-        second = [*NEXTBAG, "serve", "--port=0", f"--data-dir={server.data_dir}"]
-        refused = subprocess.run(second, capture_output=True, text=True, env=clean_environment())
-        assert (refused.returncode, "already using" in refused.stderr) == (1, True)
+        assert "already using" in refusal("serve", "--port=0", f"--data-dir={server.data_dir}")
 
         children = server.children()
         server.process.kill()
+        wait_for(lambda: all_gone(children))
+
+
+def test_a_request_under_way_at_sigterm_is_finished(tmp_path):
+    with Server(tmp_path, "--workers=0") as server, server.http() as http:
+        session = server.client().create_session(model="nsk")
+        session.add_bags({"a": [[1.0]]})
+        [api], children = server.part("api"), server.children()
+
+        def slow_body():
+            body = orjson.dumps({"bag_id": "a", "label": 1})
+            yield body[:5]
+            server.process.terminate()
+            wait_for(lambda: not any(each.status == "LISTEN" for each in api.net_connections()))
+            yield body[5:]
+
+        http.get("/healthz")  # so that the connection has been accepted
+        assert http.post(f"/v1/sessions/{session.id}/answers", content=slow_body()).status_code == 201
+        assert server.process.wait() == 0
         wait_for(lambda: all_gone(children))
 
 

@@ -2,9 +2,8 @@
 
 import pytest
 
-from nextbag_cli.running.local_redis import socket_url
 from nextbag_learning import Learner
-from nextbag_store.store import Store, StoreConfig
+from nextbag_store import queue as queue_module
 from nextbag_workers import host as host_module
 from nextbag_workers.host import Host
 from tests.pools import witness_pool
@@ -19,11 +18,7 @@ def server(tmp_path_factory):
 
 @pytest.fixture
 def store(server):
-    store = Store(
-        StoreConfig(
-            socket_url(server.data_dir, "redis"), socket_url(server.data_dir, "queue"), server.data_dir
-        )
-    )
+    store = server.store()
     store.queue.redis.flushall()
     return store
 
@@ -130,6 +125,40 @@ def test_the_least_recently_used_session_leaves_a_full_cache(store, new_session,
         for uid in (first, second, first):
             host.train(uid)
         assert len(fits) == expected_fits
+
+
+def test_mapped_pools_keep_to_the_file_cache(store, new_session, fits):
+    (_, first), (_, second) = new_session(), new_session()
+    store.blobs.files.cache_bytes = 1.5 * sum(bag.instances.nbytes for bag in witness_pool()[0])
+    host = Host(store, 10**9)
+    for uid in (first, first, second, first):
+        host.train(uid)
+    assert len(fits) == 3
+
+
+def test_a_log_that_was_rolled_back_is_read_anew(store, new_session, fits):
+    session, uid = new_session()
+    host, redis = Host(store, 10**9), store.redis
+    snapshot = {key: redis.dump(key) for key in redis.keys(store.by_uid(uid).key("*"))}
+    session.answer("bag-010", "negative")
+    host.train(uid)
+
+    redis.delete(*redis.keys(store.by_uid(uid).key("*")))
+    for key, value in snapshot.items():
+        redis.restore(key, 0, value)
+    session.answer("bag-020", "negative")
+    host.train(uid)
+    assert sorted(fits[-1]) == [0, 1, 2, 3, 4, 5, 20]
+
+
+def test_a_worker_that_leaves_hands_its_sessions_over(monkeypatch, store, new_session):
+    monkeypatch.setattr(queue_module, "CLAIM_MS", 3600_000)
+    _, uid = new_session()
+    host = Host(store, 10**9)
+    with host.on_duty():
+        host.train(uid)
+        assert store.queue.claim("next", [uid]) == [host.name]
+    assert (store.queue.claim("next", [uid]), store.queue.workers()) == (["next"], ["next"])
 
 
 def test_a_job_goes_on_to_the_worker_that_has_the_session(store, new_session, fits):

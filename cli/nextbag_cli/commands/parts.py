@@ -44,11 +44,16 @@ def api(
     listener: int | None,
 ) -> None:
     """Run the API alone, on any host."""
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
     from nextbag_service.app import create_app
     from nextbag_service.server import Server
 
     _allow_many_open_files()
-    deployment.check()
+    # gunicorn forks, and the S3 client hangs in the children of a process that has used it.
+    with ProcessPoolExecutor(1, get_context("fork")) as apart:
+        apart.submit(deployment.check).result()
     address = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
     app = create_app(deployment.open_store(), deployment.admin_token(token), allow_origin)
     Server(app, address if listener is None else f"fd://{listener}", api_processes).run()
