@@ -1,14 +1,14 @@
 """What a sheet's cells hold, and how that survives a spreadsheet."""
 
 import hashlib
-import math
 import re
 import unicodedata
+from decimal import ROUND_DOWN, ROUND_HALF_UP, Context, Decimal
 from typing import Any
 
 from nextbag.errors import InputError
 from nextbag.readers.classes import CODES, NAMES, Classes, label_text
-from nextbag.readers.contents import listing, tidy
+from nextbag.readers.contents import listing
 from nextbag.replies import Status
 
 DEFAULT_ANNOTATOR = "offline"
@@ -36,18 +36,28 @@ def unguarded(cell: str) -> str:
     return cell[1:] if cell == guarded(cell[1:]) else cell
 
 
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).strip().casefold()
+
+
 def could_be(cell: str, bag_id: str) -> bool:
     """Whether saving the sheet may have turned this id into this cell."""
 
     def bare(text: str) -> str:
-        shown = (char for char in unicodedata.normalize("NFKC", text) if char.isprintable())
-        return re.sub("[\\s'\u2019\ufffd]", "", "".join(shown)).casefold()
+        return re.sub("[\\s'\u2019\ufffd]", "", "".join(filter(str.isprintable, _folded(text))))
 
     cell, bag_id = bare(cell), bare(bag_id)
+    if cell == bag_id:
+        return True
     try:
-        tolerance = 0.01 if "e+" in cell else 1e-14
-        return cell == bag_id or math.isclose(float(cell.replace(",", ".")), float(bag_id), rel_tol=tolerance)
-    except ValueError:
+        saved, written = Decimal(cell.replace(",", ".")), Decimal(bag_id)
+        # A long number is saved with an exponent, or with zeros after its 15th digit.
+        digits = len(saved.as_tuple().digits) if "e+" in cell else 15
+        return saved in (
+            written,
+            *(Context(digits, way).plus(written) for way in (ROUND_HALF_UP, ROUND_DOWN)),
+        )
+    except ArithmeticError:
         return False
 
 
@@ -79,13 +89,10 @@ def parse_label(cell: str, status: Status) -> dict[str, Any] | None:
 def _class_named(cell: str, status: Status) -> str | None:
     """Tried first, since a class may be called `NA`, `skip` or `a;b`."""
     spellings = (cell, unguarded(cell))
-    named = [name for name in status.classes if name in spellings] or [
-        name
-        for name in status.classes
-        for text in spellings
-        if tidy(name).casefold() == tidy(text).casefold()
-    ]
-    return named[0] if len(set(named)) == 1 else None
+    folded = set(map(_folded, spellings))
+    exact = [name for name in status.classes if name in spellings]
+    named = exact or [name for name in status.classes if _folded(name) in folded]
+    return named[0] if len(named) == 1 else None
 
 
 def _one(text: str, status: Status) -> str | None:

@@ -77,13 +77,14 @@ def _parse(
     filled: dict[tuple[str, str], _Filled] = {}
     faults: dict[int, str] = {}
     empty = 0
+    mark = "row_key" if "row_key" in table.keys else "bag_id"  # of a bag's row, unlike a total or a note
     for number, row in _rows(table):
         try:
             # The key is the last column, so if it is in its place, what follows is only a note.
             if row[_OVERFLOW] and not ROW_KEY.fullmatch(row["row_key"]):
                 raise InputError("It has more cells than the header. Quote a value that holds the separator.")
             if (said := parse_label(row["label"], status)) is None:
-                empty += bool(row["bag_id"])
+                empty += bool(row[mark])
                 continue
             bag_id, name = finder.find(row["bag_id"], row["row_key"]), _annotator(row["annotator"], annotator)
             # The same answer on the same sheet has the same ref, so it counts once, whatever follows it.

@@ -1,6 +1,5 @@
 """The next round of bags, as a sheet to fill in."""
 
-import mimetypes
 import secrets
 from dataclasses import dataclass
 from datetime import datetime
@@ -18,14 +17,7 @@ DEFAULT_BAGS = 50
 DEFAULT_LEASE_DAYS = 14.0
 INLINE_TEXT_BYTES = 2000  # about as much as a spreadsheet's tallest row shows
 
-_SUFFIXES = {
-    "audio/wav": ".wav",
-    "audio/flac": ".flac",
-    "audio/ogg": ".ogg",
-    "audio/mp4": ".m4a",
-    "image/webp": ".webp",
-}
-"""Those that `mimetypes` does not know on every system."""
+_SUFFIXES = {"image/jpeg": "jpg", "audio/mpeg": "mp3", "audio/mp4": "m4a", "text/plain": "txt"}
 _NO_BAGS = {
     "stopped": "a stopping rule has ended the campaign",
     "exhausted": "every bag has been answered",
@@ -115,8 +107,8 @@ def _media(session: Session, query: Query, sheet: Path) -> dict[str, Any]:
     media = session.media(query.bag_id)
     if media.content_type == "text/plain" and len(media.data) <= INLINE_TEXT_BYTES:
         return {"text": media.data.decode(errors="replace")}
-    suffix = _SUFFIXES.get(media.content_type) or mimetypes.guess_extension(media.content_type) or ""
-    relative = Path(f"{sheet.stem}-media", digest(session.id, query.bag_id) + suffix)
+    suffix = _SUFFIXES.get(media.content_type, media.content_type.partition("/")[2])
+    relative = Path(f"{sheet.stem}-media", f"{digest(session.id, query.bag_id)}.{suffix}")
     (sheet.parent / relative.parent).mkdir(exist_ok=True)
     (sheet.parent / relative).write_bytes(media.data)
     return {"media": relative.as_posix()}

@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 from nextbag.errors import NotFound
 from nextbag.label_studio.api import Annotation, Task
+from nextbag.label_studio.config import label_of
 from nextbag.label_studio.project import Project
 from nextbag.replies import Answer
 from nextbag.session import Session
@@ -40,7 +41,7 @@ class Answers:
             log.warning("Task %d is ignored: the session has no bag %r.", task.id, task.bag_id)
 
     def _send(self, task: Task, annotation: Annotation) -> Answer:
-        label = None if annotation.skipped else self._project.label(annotation.result)
+        label = None if annotation.skipped else label_of(self._project.status, annotation.result)
         earlier = [answer for source, answer in self._sent[task.id] if source == annotation.id]
         # Saving an annotation as it was must not overrule a correction made since in Nextbag.
         if earlier and earlier[-1].label == label:

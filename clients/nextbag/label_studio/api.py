@@ -2,7 +2,7 @@
 
 import itertools
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, Self
@@ -17,6 +17,7 @@ TIMEOUT = httpx.Timeout(60, connect=5)
 ACCESS_TOKEN_SECONDS = 240  # of the 300 that one lasts
 
 _ERRORS = {401: NotAllowed, 403: NotAllowed, 404: NotFound}
+_PROJECT_FIELDS = ("id", "description", "created_at", "label_config")  # the others include passwords
 # These leave out a task's data, which holds its media. They also select the fields of its annotations.
 _TASK_FIELDS = "id,meta,overlap,updated_at,annotations,result,was_cancelled,completed_by"
 
@@ -101,10 +102,9 @@ class LabelStudio:
             raise Unavailable(
                 f"Label Studio at {self.url} is not available: {status} {response.reason_phrase}"
             )
-        if "json" not in response.headers.get("Content-Type", ""):
-            raise ApiError(
-                f"{self.url}{path} does not answer as Label Studio does ({status}). Check the URL."
-            )
+        if "application/json" not in response.headers.get("Content-Type", ""):
+            reason = f"{status} {response.reason_phrase}"
+            raise ApiError(f"{self.url}{path} answered {reason}, unlike Label Studio. Check the URL.", status)
         reply = response.json()
         if not response.is_success:
             detail = reply.get("validation_errors") or reply.get("detail")
@@ -123,31 +123,31 @@ class LabelStudio:
         return f"Bearer {self._access_token}"
 
     def _call(self, method: str, path: str, json: Any = None, **params: Any) -> Any:
-        return self._send(
-            method, path, json=json, params=params, headers={"Authorization": self._authorization()}
-        )
+        headers = {"Authorization": self._authorization()}
+        return self._send(method, path, json=json, params=params, headers=headers)
 
     def users(self) -> dict[int, str]:
         return {user["id"]: user["email"] for user in self._call("GET", "/api/users/")}
 
     def projects(self) -> Iterator[dict[str, Any]]:
-        """Whole projects hold passwords, so only the fields that are needed are asked for."""
         for page in itertools.count(1):
-            reply = self._call(
-                "GET", "/api/projects/", page=page, include="id,description,created_at,label_config"
-            )
+            reply = self._call("GET", "/api/projects/", page=page, include=",".join(_PROJECT_FIELDS))
             yield from reply["results"]
             if not reply["next"]:
                 return
 
-    def create_project(self, **settings: Any) -> None:
-        self._call("POST", "/api/projects/", settings)
+    def create_project(self, **settings: Any) -> dict[str, Any]:
+        project = self._call("POST", "/api/projects/", settings)
+        return {name: project[name] for name in _PROJECT_FIELDS}
+
+    def labeling_config(self, project: int) -> str:
+        return str(self._call("GET", f"/api/projects/{project}/", include="label_config")["label_config"])
 
     def update_project(self, project: int, **settings: Any) -> None:
         self._call("PATCH", f"/api/projects/{project}/", settings)
 
-    def import_tasks(self, project: int, tasks: Sequence[Mapping[str, Any]]) -> None:
-        self._call("POST", f"/api/projects/{project}/import", tasks)
+    def import_task(self, project: int, task: Mapping[str, Any]) -> None:
+        self._call("POST", f"/api/projects/{project}/import", [task])
 
     def count_tasks(self, project: int) -> int:
         return int(self._call("GET", "/api/tasks/", project=project, page_size=1, include="id")["total"])

@@ -35,11 +35,11 @@ class Connector:
         self._lock = FileLock(folder / f"label-studio-{status.id}-{status.created_at.timestamp()}.lock")
         self._users = studio.users()
         with self._alone():
-            self._project = Project.of(session, studio)
+            self._project = Project(studio, status)
         self.project_id = self._project.id
         self.project_url = f"{studio.url}/projects/{self.project_id}/data"
         self._answers = Answers(session, self._project, self._name_of)
-        self._feed = Feed(session, studio, self._project)
+        self._feed = Feed(session, self._project)
         self._tasks: dict[int, Task] = {}
         self._changed_since: datetime | None = None
         self._check_at, self._checked_up_to, self._overlap = 0.0, 0, 0

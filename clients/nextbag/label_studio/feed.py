@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Collection
 
-from nextbag.label_studio.api import LabelStudio, Task
+from nextbag.label_studio.api import Task
 from nextbag.label_studio.project import Project
 from nextbag.session import Session
 from nextbag_schemas import limits
@@ -22,12 +22,11 @@ log = logging.getLogger(__name__)
 
 
 class Feed:
-    def __init__(self, session: Session, studio: LabelStudio, project: Project) -> None:
-        self._session, self._studio, self._project = session, studio, project
+    def __init__(self, session: Session, project: Project) -> None:
+        self._session, self._project = session, project
         self._missing_since: dict[str, float] = {}
         self._renew_at = self._ask_at = 0.0
-        self.status = "ok"
-        """The service's word on the last request for bags."""
+        self._status = "ok"
 
     def top_up(self, open_tasks: Collection[Task], annotators: int) -> None:
         # Nobody is offered a task that they have answered or skipped, so count for who has the fewest left.
@@ -55,14 +54,14 @@ class Feed:
             lease_seconds=LEASE_SECONDS,
         )
         queries = [query for query in reply if query.bag_id not in passed_over][:wanted]
-        for query in queries:  # one at a time, since each may carry many megabytes
+        for query in queries:
             media = self._session.media(query.bag_id) if query.media_type else None
-            self._studio.import_tasks(self._project.id, [self._project.task(query, media)])
-            self._missing_since.pop(query.bag_id, None)
+            self._missing_since.pop(query.bag_id, None)  # if this import fails, the bag is in doubt afresh
+            self._project.add_task(query, media)
         if not queries:
             self._ask_at = time.monotonic() + IDLE_SECONDS
-        if reply.status not in ("ok", self.status):
+        if reply.status not in ("ok", self._status):
             log.info(
                 "No more bags to offer: %s. Edits are still brought back.", reply.status.replace("_", " ")
             )
-        self.status = reply.status
+        self._status = reply.status

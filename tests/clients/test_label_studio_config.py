@@ -1,0 +1,47 @@
+import re
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from nextbag.label_studio.config import label_of, labeling_config, task_for
+from tests.label_studio import choosing
+from tests.pools import witness_pool
+
+
+@pytest.fixture(scope="module")
+def status_and_query(client):
+    session = client.create_session(model="nsk", viewer_url="https://viewer.example/?bag={bag_id}")
+    session.add_bags(witness_pool(bags=2)[0])
+    return session.status(), session.next_query().queries[0]
+
+
+@settings(derandomize=True, max_examples=100)
+@given(st.lists(st.text("aA3 ()$<&\"'\n\x07é", min_size=1, max_size=5), min_size=2, max_size=6, unique=True))
+def test_every_class_has_a_choice_that_leads_back_to_it(status_and_query, classes):
+    status = replace(status_and_query[0], classes=classes)
+    config = ElementTree.fromstring(labeling_config(status))
+    choices = [choice.get("value") for choice in config.iter("Choice")]
+    assert all(re.fullmatch(r"(?!\$)(?!.*\$\w).+", choice) for choice in choices)
+    assert [label_of(status, choosing(choice)) for choice in choices] == classes
+
+
+@pytest.mark.parametrize("result", [[], choosing(), choosing("other"), choosing("positive", "negative")])
+def test_a_result_without_one_known_class_is_no_label(status_and_query, result):
+    assert label_of(status_and_query[0], result) is None
+
+
+def test_a_task_shows_users_text_as_text(status_and_query):
+    status, query = status_and_query
+    query = replace(query, bag_id='"><script>', meta={"<i>": "<u>"})
+    data = task_for(status, query, {})["data"]
+    assert not any(tag in data["details"] for tag in ("<script", "<i>", "<u>"))
+    assert "&lt;i&gt;: &lt;u&gt;" in data["details"]
+    assert 'href="https://viewer.example/?bag=%22%3E%3Cscript%3E"' in data["details"]
+
+
+def test_a_wrong_address_is_named_as_the_cause(cli, server, session):
+    result = cli("label-studio", session.id, f"--label-studio-url={server.url}", "--label-studio-token=any")
+    assert result.exit_code == 1 and "Check the URL" in result.output
