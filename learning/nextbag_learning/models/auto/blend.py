@@ -8,29 +8,31 @@ from functools import cached_property
 import numpy as np
 
 from ...arrays import BLOCK_VALUES, Bools, Floats, Ints
-from ...bags import Bags, pooled_mean
-from ...geometry import Transform
-from ...reduction import covered
+from ...bags import Bags
 from ...svm import solve_svm
 from ..base import Fit, Method, Scorer, Training
 from .prototypes import Prototypes, choose_prototypes
-from .sphere import SphereSpace, nearest_on_sphere
+from .space import SphereSpace, nearest_on_sphere
+from .sphere import Sphere
 from .summaries import ExtentKernel, SetFeatures, Summaries, extents_of
 
 EXTENT_WEIGHT = 2.5
 SET_WEIGHT = 3.0
 PROTOTYPE_WEIGHT = 0.4
-GAP_WEIGHT = 1.0
+GAP_WEIGHT = 1.5
 """What the prototype kernel's weight gains for each deviation by which it separates left-out bags."""
 
-PROTOTYPE_WEIGHT_RANGE = 0.05, 3.0
-COST = 1.0
-SHUFFLED_COST = 1.0
+PROTOTYPE_WEIGHT_RANGE = 0.05, 4.0
+COST_PER_LABEL = 0.1
+COST_RANGE = 0.5, 2.5
+"""The SVM's C grows with the labels. The first few are best averaged; later ones can be fitted."""
+
+SHUFFLED_WEIGHT = 1.0
 
 
 @dataclass(frozen=True, eq=False)
 class AutoScorer(Scorer):
-    sphere: Transform
+    sphere: Sphere
     seed: int
     prototypes: Prototypes
     prototype_weights: Floats
@@ -51,15 +53,14 @@ class AutoScorer(Scorer):
         return scores
 
     def score(self, bags: Bags) -> Floats:
-        points = self.sphere.bags(covered(bags, self.seed))
+        points = self.sphere.points_of(bags, self.seed)
         distances = nearest_on_sphere(points, self.prototypes.points)
         return self.decide(distances, self.set_features(points), extents_of(bags))
 
     def score_instances(self, instances: Floats) -> Floats:
-        points = self.sphere(instances)
-        distances = 2 - 2 * points @ self.prototypes.points.T
-        scores: Floats = self.prototypes.features(distances) @ self.prototype_weights
-        return scores
+        """The score of a bag that holds the instance alone."""
+        alone = Bags(instances, np.arange(len(instances) + 1))
+        return np.concatenate([self.score(block) for block in alone.blocks(3 * alone.width)])
 
 
 class Auto(Method[AutoScorer]):
@@ -93,7 +94,8 @@ class Auto(Method[AutoScorer]):
         sets = np.vstack([summaries.sets[training.indices], shuffled_sets], dtype=np.float64)
         gram += set_share * sets @ sets.T
 
-        costs = np.repeat([COST, SHUFFLED_COST], [count, len(mixtures)])
+        cost = float(np.clip(COST_PER_LABEL * count, *COST_RANGE))
+        costs = np.repeat([cost, cost * SHUFFLED_WEIGHT], [count, len(mixtures)])
         svm = solve_svm((gram + gram.T) / 2, np.concatenate([training.positive, shuffled_positive]), costs)
         weights = svm.weights[:count] + svm.weights[count:] @ mixtures
         used = weights != 0
@@ -109,11 +111,14 @@ class Auto(Method[AutoScorer]):
             (extent_share * weights[used]).astype(np.float32),
             svm.bias,
         )
+        # Shuffled bags would stand in for a bag that calibration leaves out, so it gets an SVM without them.
+        if len(mixtures):
+            svm = solve_svm(svm.gram[:count, :count], training.positive, cost)
         unseen = choice.prototypes.of_closeness(
             choice.closeness - choice.optimism * training.positive[:, None]
         )
-        fitted = svm.gram[:count] @ svm.weights + svm.bias
-        return Fit(scorer, svm, fitted + (unseen - matches) @ scorer.prototype_weights)
+        flattery = (matches - unseen) @ (prototype_share * svm.weights @ matches)
+        return Fit(scorer, svm, svm.gram @ svm.weights + svm.bias - flattery)
 
     def _shuffle(self, training: Training) -> tuple[Floats, Floats, Bools]:
         """SMILe's bags: their set features, the share that each labeled bag has in them, and their labels.
@@ -126,8 +131,8 @@ class Auto(Method[AutoScorer]):
             return np.empty((0, len(features.centre))), np.empty((0, count)), np.empty(0, bool)
         labeled = self.space.take(training.indices)
         shuffled = training.shuffle(labeled)
-        drawn, rows = np.unique(shuffled.rows, return_inverse=True)
-        means = pooled_mean(features.to_landmarks(labeled.instances[drawn]), rows, shuffled.offsets)
+        drawn, compact = shuffled.compact()
+        means = compact.mean_of(features.to_landmarks(labeled.instances[drawn]))
         sizes = np.diff(shuffled.offsets)
         owners = np.repeat(np.arange(count), labeled.sizes)[shuffled.rows]
         cells = np.repeat(np.arange(len(sizes)) * count, sizes) + owners
@@ -135,7 +140,7 @@ class Auto(Method[AutoScorer]):
         return features.of_means(means), mixtures, shuffled.positive
 
     def score_pool(self, scorer: AutoScorer) -> Floats:
-        columns = self.space.to_pool(list(map(tuple, scorer.prototypes.sources.tolist())))
+        columns = self.space.to_pool(scorer.prototypes.sources.tolist())
         sets, extents = self.summaries.sets, self.summaries.raw_extents
         step = 1 + BLOCK_VALUES // max(len(scorer.support), extents.shape[1], sets.shape[1])
         scores = []

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Floats, Ints, smallest
+from ...arrays import Bools, Floats, Ints, smallest
 from ...space import Space
 from ...stored import Stored
 from ..base import Training
@@ -15,12 +15,12 @@ from .summaries import REFERENCE_BAGS
 SOURCE_BAGS = 32
 """Positive bags whose instances are candidates. Every labeled bag has a say in which are kept."""
 
-PROTOTYPES = 48
+PROTOTYPES = 32
 
-NEGATIVE_WEIGHT = 0.5
+NEGATIVE_WEIGHT = 0.4
 """Closeness to negatives counts for less than closeness to positives, as the pool already stands for them."""
 
-STEEPNESS = 0.5
+STEEPNESS = 0.6
 CLOSEST = 5.0
 """A feature is `exp(STEEPNESS * closeness)`, with closeness in standard deviations and at most this."""
 
@@ -63,7 +63,7 @@ def _steepened(closeness: Floats) -> Floats:
     return np.exp(STEEPNESS * np.minimum(closeness, CLOSEST))
 
 
-def _moments(values: Floats, counted: Floats) -> tuple[Floats, Floats]:
+def _moments(values: Floats, counted: Bools) -> tuple[Floats, Floats]:
     """Each column's mean and deviation over the counted rows."""
     counts = np.maximum(counted.sum(axis=0, dtype=np.float32), 1)
     mean = (values * counted).sum(axis=0) / counts
@@ -77,9 +77,9 @@ def _source_bags(training: Training) -> Ints:
     return np.sort(positives[smallest(priorities, SOURCE_BAGS)])
 
 
-def _left_out_closeness(closeness: Floats, own: Floats, votes: Floats) -> Floats:
+def _left_out_closeness(closeness: Floats, own: Bools, votes: Floats) -> Floats:
     """Each labeled bag's closeness to the candidates that are best without its vote or its instances."""
-    weights = np.maximum(votes @ closeness - votes[:, None] * closeness, 0) * ~own.astype(bool)
+    weights = np.maximum(votes @ closeness - votes[:, None] * closeness, 0) * ~own
     weights /= weights.max(axis=1, keepdims=True) + TINY
     # The eighth power leaves only the best few.
     for _ in range(3):
@@ -117,13 +117,11 @@ def choose_prototypes(space: Space, training: Training) -> Choice:
     contrast = np.where(positive, 1 / positive.sum(), -1 / (~positive).sum())
     gap = float(contrast @ _left_out_closeness(closeness, own, votes)) if others else 0.0
 
-    bags = owners[kept]
-    rows = kept - owners.searchsorted(bags)
-    points = np.array([space.snapshot.bag(bag)[row] for bag, row in zip(bags.tolist(), rows, strict=True)])
+    origins = np.column_stack([owners[kept], kept - owners.searchsorted(owners[kept])])
     centre, deviation = _moments(_steepened(reference_closeness), counted[:, kept])
     prototypes = Prototypes(
-        np.column_stack([bags, rows]),
-        space.transform(points),
+        origins,
+        space.instances(origins.tolist()),
         usual[kept],
         spread[kept],
         centre,

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from ...arrays import BLOCK_VALUES, Floats, Ints, offsets_of
+from ...arrays import BLOCK_VALUES, Floats, Ints, smallest
 from ...bags import Bags
 from ...geometry import Transform, reciprocal, squared_norms, unit_rows
-from ...reduction import EXACT_SIZE, REDUCED_SIZE
+from ...reduction import COVER_STEP, EXACT_SIZE, REDUCED_SIZE, has_large
 from ...snapshot import SAMPLE_VALUES, Snapshot
-from ...space import Space
 
 SPARSE_SHARE = 0.9
 """Non-negative data with at least this share of zeros, such as TF-IDF, keeps its own scale."""
@@ -30,14 +28,17 @@ NEIGHBOURS = 5
 ROUNDS = 2
 """How often the neighbours are found, each time in the space that the last ones gave."""
 
-SHRINKAGE = 0.03
+SHRINKAGE = 0.01
 """Added to each direction's variance between neighbours, as a share of the mean variance."""
 
-LIFT = 4.0
+LIFT = 12.0
 """The square of the extra coordinate, in variances of one direction."""
 
-KEPT_SHARE = 0.25
-"""The transformed pool is cached if it takes no more than this share of the cache."""
+NOISE_FLOOR = 0.1
+"""The share of its variance that a direction keeps even if neighbours agree on nothing along it."""
+
+COVER_DIRECTIONS = 64
+OUTLIERS = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +49,7 @@ class Sphere(Transform):
     the constant keeps near apart from far.
     """
 
-    lift: float = 1.0
+    lift: float
 
     def __call__(self, instances: Floats) -> Floats:
         points = np.empty((len(instances), self.scale.shape[1] + 1), np.float32)
@@ -56,6 +57,33 @@ class Sphere(Transform):
         points[:, -1] = self.lift
         points /= np.sqrt(squared_norms(points))[:, None]
         return points
+
+    def cover(self, bag: Floats, seed: int) -> Floats:
+        """Instances that stand in for a large bag: its outliers, a sample, then the least like those kept.
+
+        Likeness is judged along the leading directions only. That is cheap, and it keeps the rare kinds of
+        instance where a search in all directions would keep the noisiest. The outliers are there for a kind
+        too rare to have a direction.
+        """
+        centred = bag - self.centre
+        points = unit_rows(centred @ self.scale[:, :COVER_DIRECTIONS])
+        sample = np.random.default_rng([seed, len(bag)]).choice(len(bag), REDUCED_SIZE // 4, replace=False)
+        centred -= centred[sample].mean(axis=0)
+        remoteness = np.square(centred, out=centred) @ squared_norms(self.scale)
+        remoteness[sample] = np.inf
+        fresh = smallest(-remoteness, len(sample) + OUTLIERS)
+        likeness = np.full(len(bag), -1, np.float32)
+        for _ in range((REDUCED_SIZE - len(fresh)) // COVER_STEP + 1):
+            np.maximum(likeness, (points[fresh] @ points.T).max(axis=0), out=likeness)
+            likeness[fresh] = np.inf
+            fresh = smallest(likeness, COVER_STEP)
+        return bag[np.isinf(likeness)]
+
+    def points_of(self, bags: Bags, seed: int) -> Bags:
+        """The bags on the sphere, with each large one replaced by its cover."""
+        if has_large(bags):
+            bags = Bags.join([self.cover(bag, seed) if len(bag) > EXACT_SIZE else bag for bag in bags])
+        return self.bags(bags)
 
 
 def feature_scale(snapshot: Snapshot) -> Transform:
@@ -93,12 +121,30 @@ def sample_with_bags(snapshot: Snapshot) -> tuple[Floats, Ints]:
     return np.concatenate(parts, dtype=np.float32)[order], owners[order]
 
 
-def inverse_root(vectors: Floats, shrinkage: float) -> Floats:
-    """The matrix that whitens these vectors, up to one factor."""
-    values, axes = np.linalg.eigh((vectors.T @ vectors).astype(np.float64))
-    relative = np.maximum(values, 0) / (values.mean() or 1)
-    matrix: Floats = (axes / np.sqrt(relative + shrinkage)).astype(np.float32)
+def scatter(vectors: Floats) -> Floats:
+    matrix: Floats = (vectors.T @ vectors).astype(np.float64) / len(vectors)
     return matrix
+
+
+def inverse_root(covariance: Floats, shrinkage: float) -> Floats:
+    """The matrix that whitens this covariance, up to one factor."""
+    values, axes = np.linalg.eigh(covariance)
+    matrix: Floats = axes / np.sqrt(np.maximum(values, 0) / (values.mean() or 1) + shrinkage)
+    return matrix
+
+
+def denoising(noise: Floats, total: Floats, pause: Callable[[], None]) -> Floats:
+    """Whitens the noise and damps the directions that hold little else. The widest come first."""
+    pause()
+    matrix = inverse_root(noise, SHRINKAGE)
+    pause()
+    variances, axes = np.linalg.eigh(matrix.T @ total @ matrix)
+    matrix = matrix @ axes
+    signal = 1 - np.einsum("ij,ij->j", matrix, noise @ matrix) / np.maximum(variances, 1e-9)
+    signal[variances < 1e-6 * variances[-1]] = 0
+    damping = np.sqrt(np.maximum(signal / max(signal.max(), 1e-9), NOISE_FLOOR))
+    damped: Floats = (matrix * damping)[:, ::-1].astype(np.float32, order="C")
+    return damped
 
 
 def neighbours(points: Floats, owners: Ints, pause: Callable[[], None]) -> Ints:
@@ -130,66 +176,13 @@ def fit_sphere(snapshot: Snapshot) -> Sphere:
         rng = np.random.default_rng(snapshot.seed)
         projection = rng.standard_normal((snapshot.pool.width, MAX_WIDTH), np.float32)
         points = points @ projection
-    matrix = inverse_root(points, shrinkage=1)
+    total = scatter(points)
+    matrix = inverse_root(total, shrinkage=1).astype(np.float32)
     for _ in range(ROUNDS):
         near = neighbours(points @ matrix, owners, snapshot.pause)
-        differences = points[near] - points[: len(near), None]
-        matrix = inverse_root(differences.reshape(near.size, -1), SHRINKAGE)
+        differences = (points[near] - points[: len(near), None]).reshape(near.size, -1)
+        matrix = denoising(scatter(differences) / 2, total, snapshot.pause)
     matrix /= np.sqrt(squared_norms(points @ matrix).mean()) or 1
     if projection is not None:
         matrix = projection @ matrix
     return Sphere(scale.centre, scale.scale[:, None] * matrix, (LIFT / matrix.shape[1]) ** 0.5)
-
-
-class SphereSpace(Space):
-    """Also keeps the transformed pool where it fits, since most answers bring some new prototype."""
-
-    def __init__(self, snapshot: Snapshot) -> None:
-        super().__init__(snapshot, "sphere", fit_sphere)
-
-    @cached_property
-    def _points(self) -> Bags | None:
-        snapshot, key = self.snapshot, (self.key, "points")
-        kept: Bags | None = snapshot.cache.get(key)
-        if kept is not None and len(kept) >= snapshot.size:
-            return kept.between(0, snapshot.size)
-        sizes = covered_sizes(snapshot.sizes)
-        shape = int(sizes.sum()), self.transform.scale.shape[1] + 1
-        if 4 * shape[0] * shape[1] > KEPT_SHARE * snapshot.cache.budget_bytes:
-            return None
-        points, done = np.empty(shape, np.float32), 0
-        for block in snapshot.blocks():
-            points[done : done + len(block.instances)] = self.transform(block.instances)
-            done += len(block.instances)
-        kept = Bags(points, offsets_of(sizes))
-        snapshot.cache.put(key, kept)
-        return kept
-
-    def take(self, indices: Ints) -> Bags:
-        return super().take(indices) if self._points is None else self._points.take(indices)
-
-    def to_pool(self, prototypes: Sequence[tuple[int, int]]) -> list[Floats]:
-        if self._points is None:
-            return super().to_pool(prototypes)
-        cache = self.snapshot.cache
-        columns = {each: cache.get((self.key, "to pool", *each)) for each in prototypes}
-        size = self.snapshot.size
-        if missing := [each for each, column in columns.items() if column is None or len(column) < size]:
-            points, parts = np.array([self._points[bag][row] for bag, row in missing]), []
-            for block in self._points.blocks(len(points)):
-                self.snapshot.pause()
-                parts.append(nearest_on_sphere(block, points))
-            for each, column in zip(missing, np.concatenate(parts).T, strict=True):
-                columns[each] = column.copy()
-                cache.put((self.key, "to pool", *each), columns[each])
-        return [columns[each][:size] for each in prototypes]
-
-
-def nearest_on_sphere(bags: Bags, points: Floats) -> Floats:
-    """`nearest_distances` for points of length 1."""
-    distances: Floats = np.maximum(2 - 2 * bags.max_of(bags.instances @ points.T), 0)
-    return distances
-
-
-def covered_sizes(sizes: Ints) -> Ints:
-    return np.where(sizes > EXACT_SIZE, REDUCED_SIZE, sizes)

@@ -12,7 +12,8 @@ from ...bags import Bags
 from ...geometry import Transform, rbf, squared_norms, unit_rows
 from ...snapshot import Snapshot
 from ...stored import Stored
-from .sphere import SphereSpace, feature_scale, sample_with_bags
+from .space import SphereSpace
+from .sphere import feature_scale, sample_with_bags
 
 REFERENCE_BAGS = 128
 """A seeded sample of the pool, which says what an ordinary bag is like."""
@@ -23,6 +24,8 @@ SHARPNESS = 4.0
 """The instance kernel is `exp(SHARPNESS * (cosine - 1))`."""
 
 RIDGE = 0.01
+DETAIL = 0.8
+"""The power of the landmarks' kernel to divide by. At 0.5 the features give NSK; more favours fine detail."""
 
 
 def extents_of(bags: Bags) -> Floats:
@@ -80,7 +83,6 @@ class SetFeatures(Stored):
 
     landmarks: Floats
     basis: Floats
-    """Turns kernels with the landmarks into shares of them, which makes a rare kind count."""
     centre: Floats
 
     @classmethod
@@ -93,7 +95,8 @@ class SetFeatures(Stored):
             members = np.equal.outer(np.arange(len(landmarks)), (points @ landmarks.T).argmax(axis=1))
             landmarks = unit_rows(members @ points + 1e-3 * landmarks)
         among = _instance_kernel(landmarks.astype(np.float64), landmarks)
-        basis = np.linalg.inv(among + RIDGE * np.eye(len(among))).astype(np.float32)
+        values, axes = np.linalg.eigh(among)
+        basis = (axes / (np.maximum(values, 0) + RIDGE) ** DETAIL).astype(np.float32)
         reference = space.take(snapshot.sample_bags(REFERENCE_BAGS))
         shares = unit_rows(reference.mean_of(_instance_kernel(reference.instances, landmarks)) @ basis)
         return cls(landmarks, basis, shares.mean(axis=0))

@@ -1,0 +1,129 @@
+"""What is particular to `auto`. test_contract.py holds it to all that the models share."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from nextbag_learning import Bags, LearnerConfig, Pool, Smile
+from nextbag_learning.cache import Cache
+from nextbag_learning.models.auto import prototypes, sphere
+from nextbag_learning.models.auto.space import SphereSpace
+from nextbag_learning.models.base import Training
+from nextbag_learning.reduction import REDUCED_SIZE
+from nextbag_learning.snapshot import Snapshot
+from nextbag_learning.validation import auc
+from tests.learning.pools import labels_for, learner_for, planted
+
+
+def snapshot_of(arrays):
+    return Snapshot(Pool(Bags.from_arrays(arrays)), Cache(2**30), lambda: None, 0)
+
+
+def auc_of_the_rest(arrays, truth, labeled=12):
+    scores = learner_for(arrays).fit(labels_for(truth, range(labeled))).scores()
+    return auc(scores[labeled:], truth[labeled:] == 1)
+
+
+def choice_for(arrays, positive):
+    training = Training(np.arange(len(positive)), positive, Smile(), 0)
+    return prototypes.choose_prototypes(SphereSpace(snapshot_of(arrays)), training)
+
+
+def slides(count=30, size=400, width=48, witnesses=3):
+    """Eight common kinds of instance, an offset for each bag, and a rare kind that starts each odd bag."""
+    rng = np.random.default_rng(0)
+    kinds, truth = rng.normal(size=(9, width)), np.arange(count) % 2
+    stains = rng.normal(size=(2, width))
+    arrays = []
+    for label in truth:
+        chosen = rng.choice(8, size, p=rng.dirichlet(np.ones(8)))
+        chosen[: witnesses * label] = 8
+        arrays.append(kinds[chosen] + rng.normal(size=2) @ stains + 0.7 * rng.normal(size=(size, width)))
+    return arrays, truth
+
+
+def test_it_is_the_default():
+    assert LearnerConfig().model == "auto"
+
+
+def test_it_finds_rare_witnesses_in_large_bags():
+    arrays, truth = slides()
+    model = learner_for(arrays).fit(labels_for(truth, range(10)))
+    assert auc(model.scores()[10:], truth[10:] == 1) > 0.95
+    assert all(each.key_instances[0].index < 3 for each in model.explain(range(11, 30, 2)))
+
+
+def test_a_cover_has_its_size_and_keeps_the_rare_kind():
+    arrays, _ = slides(count=12)
+    fitted = sphere.fit_sphere(snapshot_of(arrays))
+    for bag in arrays[1::2]:
+        cover = fitted.cover(bag.astype(np.float32), seed=0)
+        assert len(np.unique(cover, axis=0)) == REDUCED_SIZE
+        assert np.isin(bag[:3, 0].astype(np.float32), cover[:, 0]).any()
+    assert len(fitted.cover(np.ones((300, 48), np.float32), seed=0)) == REDUCED_SIZE
+
+
+def test_it_finds_a_witness_that_no_mean_or_extreme_shows():
+    rng = np.random.default_rng(0)
+    truth = np.arange(80) % 2
+    angles = rng.uniform(0, 2 * np.pi, (80, 20))
+    arrays = np.stack([np.cos(angles), np.sin(angles)], axis=2)
+    arrays[truth == 1, 0] = rng.normal(0, 0.05, (40, 2))
+    assert auc_of_the_rest(arrays, truth) > 0.95
+
+
+def test_it_finds_a_shift_of_the_whole_bag():
+    truth = np.arange(80) % 2
+    arrays = np.random.default_rng(0).normal(size=(80, 30, 20)) + 0.15 * truth[:, None, None]
+    assert auc_of_the_rest(arrays, truth, labeled=20) > 0.9
+
+
+def test_instances_past_the_width_bound_are_projected(monkeypatch):
+    monkeypatch.setattr(sphere, "MAX_WIDTH", 24)
+    arrays, truth = slides(count=40, size=20)
+    assert sphere.fit_sphere(snapshot_of(arrays)).scale.shape == (48, 24)
+    assert auc_of_the_rest(arrays, truth) > 0.9
+
+
+def test_sparse_counts_keep_their_relative_scale_and_other_features_do_not():
+    rng = np.random.default_rng(0)
+    counts = (rng.random((40, 10, 30)) < 0.05) * np.arange(1.0, 31)
+    assert len(set(sphere.feature_scale(snapshot_of(counts)).scale)) == 1
+    assert sphere.feature_scale(snapshot_of(-counts)).scale == pytest.approx(1 / np.arange(1, 31))
+
+
+@settings(derandomize=True, max_examples=5, deadline=None)
+@given(st.lists(st.integers(-12, 12), min_size=6, max_size=6))
+def test_a_features_unit_changes_nothing(exponents):
+    arrays, truth = planted(40)
+    labels = labels_for(truth, range(10))
+    rescaled = [array * 2.0 ** np.array(exponents) for array in arrays]
+    expected = learner_for(arrays).fit(labels).scores()
+    assert learner_for(rescaled).fit(labels).scores() == pytest.approx(expected, abs=1e-3)
+
+
+def test_prototypes_earn_no_trust_from_labels_that_mean_nothing():
+    arrays, truth = planted(120)
+    real = choice_for(arrays, truth[:40] == 1)
+    rng = np.random.default_rng(0)
+    meaningless = [choice_for(arrays, rng.permutation(truth[:40] == 1)) for _ in range(20)]
+    assert real.gap > 1
+    assert abs(np.mean([each.gap for each in meaningless])) < 0.2
+    assert np.mean([each.optimism for each in meaningless]) > real.optimism
+
+
+def test_prototypes_come_from_a_bounded_and_stable_sample_of_the_positives(monkeypatch):
+    monkeypatch.setattr(prototypes, "SOURCE_BAGS", 3)
+    arrays, truth = planted(60)
+    before, after = (set(choice_for(arrays, truth[:n] == 1).prototypes.sources[:, 0]) for n in (40, 42))
+    assert len(before) == len(after) == 3
+    assert len(after - before) <= 1
+    assert truth[list(before | after)].all()
+
+
+def test_the_smile_setting_reaches_the_model():
+    arrays, truth = slides(count=30, size=10, witnesses=1)
+    labels = labels_for(truth, range(10))
+    off, on = (learner_for(arrays, {"smile": {"bags": bags}}).fit(labels).scores() for bags in (0, 20))
+    assert not np.allclose(off, on, atol=1e-4)
