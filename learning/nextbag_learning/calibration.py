@@ -15,8 +15,10 @@ MIN_LABELS_PER_SIDE = 3
 PRIOR_SLOPE = 1.5
 """Log odds for each standard deviation of the pool's scores, before any evidence."""
 
-PRIOR_PRECISION = np.array([6.0, 0.2])
-"""Of the slope and the intercept. Bags asked for their small margin say little about the slope."""
+SLOPE_PRIOR_SHAPE = 6.0
+"""Of a gamma prior on the slope, about which bags asked for their small margin say little."""
+
+INTERCEPT_PRECISION = 1.0
 
 PRIOR_PRECISION_PER_CLASS = 12.0
 """Of a softmax's slope. Every class's left-out score is an estimate, and their errors add up."""
@@ -24,7 +26,7 @@ PRIOR_PRECISION_PER_CLASS = 12.0
 MIN_SLOPE = 0.05
 LARGEST_SHIFT = 4.0
 MAX_FREE_VECTORS = 384
-NEWTON_STEPS = 8
+NEWTON_STEPS = 16
 
 
 def left_out_scores(fit: Fit[Any], groups: Ints) -> Floats:
@@ -63,17 +65,16 @@ def left_out_scores(fit: Fit[Any], groups: Ints) -> Floats:
 def fit_sigmoid(scores: Floats, positive: Bools, weights: Floats, spread: float) -> Floats:
     """Platt's slope and intercept under a prior. `spread` is the deviation of the pool's scores."""
     design = np.column_stack([scores / spread, np.ones(len(scores))])
-    prior, line = np.array([PRIOR_SLOPE, 0]), np.zeros(2)
+    line = np.array([PRIOR_SLOPE / 3, 0])
     for _ in range(NEWTON_STEPS):
-        chances = expit(design @ line)
-        gradient = weights * (chances - positive) @ design + PRIOR_PRECISION * (line - prior)
-        hessian = design.T * (weights * chances * (1 - chances)) @ design + np.diag(PRIOR_PRECISION)
+        chances, (slope, intercept) = expit(design @ line), line
+        gradient = weights * (chances - positive) @ design
+        gradient += [SLOPE_PRIOR_SHAPE * (1 / PRIOR_SLOPE - 1 / slope), INTERCEPT_PRECISION * intercept]
+        hessian = design.T * (weights * chances * (1 - chances)) @ design
+        hessian += np.diag([SLOPE_PRIOR_SHAPE / slope**2, INTERCEPT_PRECISION])
         step = np.linalg.solve(hessian, gradient)
-        if line[0] - step[0] < MIN_SLOPE:
-            # The order of the scores is the model's to decide, so the slope stays positive.
-            step[0] = line[0] - MIN_SLOPE
-            step[1] = (gradient[1] - hessian[0, 1] * step[0]) / hessian[1, 1]
-        line -= step
+        # The order of the scores is the model's to decide, so no step takes the slope to 0.
+        line -= step / max(1, 1.5 * step[0] / slope, abs(step[1]) / 2)
         if np.abs(step).max() < 1e-4:
             break
     line[0] /= spread
