@@ -26,5 +26,7 @@ export function guessText({ prediction, probability }, session) {
   if (probability === null || session.multi_label) return labelText(prediction);
   const isNegative = session.positive_class !== null && prediction !== session.positive_class;
   const chance = isNegative ? 1 - probability : probability;
+  // Calibration can put the predicted one of two classes below a half, which would read as a contradiction.
+  if (session.classes.length === 2 && chance < 0.5) return `${prediction} (uncertain)`;
   return `${prediction} (${chance > 0.99 ? "over 99%" : percent(chance)})`;
 }

@@ -58,6 +58,7 @@ function showSignedOut(reason) {
 function showFailure(error) {
   nextView();
   if (error.isSignedOut) return showSignedOut(error.message);
+  showHeader();
   const reload = h("button.primary", { onclick: () => location.reload() }, "Try again");
   show(
     state(

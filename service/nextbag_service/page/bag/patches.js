@@ -5,6 +5,8 @@ import { plural } from "../format.js";
 import { areNumbers, pairsOf } from "./places.js";
 
 const MAP_PIXELS = 1200;
+/** Gaps between smaller patches than this would shimmer once the map is scaled. */
+const SMALLEST_GRID_PIXELS = 30;
 const TISSUE_COLOUR = "#b57fb0";
 
 /** The grid's pitch: a typical small gap between neighbours. Separate pieces of tissue need not line up. */
@@ -43,7 +45,7 @@ export function drawPatches(instanceMeta) {
     "aria-label": `A map of ${plural(points.length, "instance")}`,
   });
   const pen = map.getContext("2d");
-  const drawnSide = side > 8 ? 0.9 * side : Math.max(1, side);
+  const drawnSide = side > SMALLEST_GRID_PIXELS ? 0.9 * side : side + 1;
   pen.fillStyle = TISSUE_COLOUR;
   for (const point of points) pen.fillRect(...cornerOf(point), drawnSide, drawnSide);
 

@@ -33,7 +33,7 @@ export class Sidebar {
     this.#nextFinds = successive(context.signal);
     this.element = h(
       "aside.sidebar",
-      { "aria-label": "Progress" },
+      { "aria-label": "Progress", tabindex: 0 },
       this.#counts,
       this.#finds,
       this.#model,

@@ -96,10 +96,10 @@ class LabelView {
   async #advance(step) {
     const signal = this.#nextTurn();
     this.#setReady(false);
-    this.#stage.ariaBusy = true;
+    this.#stage.inert = true;
     const turn = await step();
     await (turn.bag ? this.#showBag(turn.bag) : this.#showIdle(turn.status, signal));
-    this.#stage.ariaBusy = false;
+    this.#stage.inert = false;
     this.#picker.reset();
     this.#drawGuess();
     fill(this.#news, newsOf(turn));

@@ -17,7 +17,7 @@ function chart(history, kinds, scale, whenEmpty) {
   return series.length ? lineChart(series, scale) : h("p.no-chart", {}, whenEmpty);
 }
 
-const startsAt = (labels) => `The curve starts at ${labels} labels, once two classes have a few each.`;
+const startsAt = (labels) => `The curve needs at least ${labels} labels, and a few bags of each kind.`;
 
 export const qualityChart = (history) =>
   chart(history, [CROSS_VALIDATED, AUDITED], { floor: 0.5 }, startsAt(10));
