@@ -48,7 +48,7 @@ class InstanceMeta(fields.Field[list[dict[str, Any]]]):
     def _deserialize(self, value: Any, attr: str | None, data: Any, **kwargs: Any) -> list[dict[str, Any]]:
         if not isinstance(value, list) or set(map(type, value)) - {dict}:
             raise ValidationError("Must be a list with one object for each instance.")
-        check_free_json(value, limits.INSTANCE_META_BYTES)
+        check_free_json(value, limits.INSTANCE_META_BYTES, entries=value)
         return value
 
 

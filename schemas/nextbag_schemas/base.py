@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from typing import Any, ClassVar
 
 import marshmallow
+import msgspec
 import orjson
 from marshmallow import ValidationError, fields
 from marshmallow.validate import Length, Range
@@ -103,18 +104,18 @@ def _is_deeper_than(depth: int, value: Any) -> bool:
     return True
 
 
-def check_free_json(value: Any, max_bytes: int) -> None:
-    too_deep = f"Nested deeper than {limits.META_DEPTH} levels."
-    try:
-        encoded = orjson.dumps(value)
-    except orjson.JSONEncodeError as error:
-        is_deep = _is_deeper_than(limits.META_DEPTH, value)
-        raise ValidationError(too_deep if is_deep else f"Cannot be stored: {error}.") from None
-    if len(encoded) > max_bytes:
+def check_free_json(value: Any, max_bytes: int, entries: Iterable[Any] = ()) -> None:
+    if _is_deeper_than(limits.META_DEPTH, value):
+        raise ValidationError(f"Nested deeper than {limits.META_DEPTH} levels.")
+    # Not measured by orjson, which reserves many times a string's size and crashes if it cannot.
+    if len(msgspec.json.encode(value)) > max_bytes:
         raise ValidationError(f"Larger than {max_bytes:,} bytes as JSON.")
-    containers = encoded.count(b"{") + encoded.count(b"[")
-    if containers > limits.META_DEPTH and _is_deeper_than(limits.META_DEPTH, value):
-        raise ValidationError(too_deep)
+    if max(map(len, map(msgspec.json.encode, entries)), default=0) > limits.META_BYTES:
+        raise ValidationError(f"One entry is larger than {limits.META_BYTES:,} bytes as JSON.")
+    try:
+        orjson.dumps(value)
+    except orjson.JSONEncodeError as error:
+        raise ValidationError(f"Cannot be stored: {error}.") from None
 
 
 def meta_field(**options: Any) -> fields.Dict:

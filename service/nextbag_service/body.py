@@ -88,12 +88,12 @@ def parse_json(content: bytes, name: str, allowed: JsonLimits, advice: str = "")
         if len(content) > most and sum(map(content.count, marks)) > most:
             raise RequestEntityTooLarge(f"{name} holds more than the limit of {most:,} {what}.{advice}")
     with contextlib.suppress(msgspec.DecodeError, ValueError, RecursionError):
-        return msgspec.json.decode(content)  # orjson would reserve 12 times the size, and crash if it cannot
+        return msgspec.json.decode(content)  # orjson would reserve 12 times the body's size
     # Python writes NaN and Infinity into JSON. Reading them lets the error name the bag that holds one.
     try:
         value = json.loads(content)
-        orjson.dumps(value)  # refuses the lone surrogates that json lets in
-    except (ValueError, TypeError, RecursionError) as error:
+        msgspec.json.encode(value)  # refuses the lone surrogates that json lets in
+    except (ValueError, RecursionError) as error:
         raise BadRequest(f"{name} is not valid JSON: {error}.{advice}") from None
     return value
 

@@ -126,6 +126,11 @@ def test_json_as_windows_and_pandas_save_it(http, session, encoding):
     assert session.bag("ж").group is None
 
 
+def test_half_a_character_is_refused(http, session):
+    body = json.dumps({"bags": [GOOD | {"bag_id": "\ud800"}]})
+    assert http.post(f"/v1/sessions/{session.id}/bags", content=body).status_code == 400
+
+
 def test_an_upload_may_overlap_the_pool(session):
     uploaded = session.add_bags(witness_pool(bags=70)[0][55:])
     assert (uploaded.added, uploaded.unchanged) == (10, 5)

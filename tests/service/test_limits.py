@@ -150,9 +150,12 @@ WITHIN_THE_LIMITS = {
     "a million strings for numbers": lambda: (bag(instances=[["1"]] * 10**6), "not a number"),
     "deep nesting": lambda: (post("/bags", b"[" * 10**6), "not valid JSON"),
     "deep nesting in a label": lambda: (
-        post("/answers", b'{"bag_id": "a", "label": ' + b'{"a":' * 1000 + b"1" + b"}" * 1001),
+        post("/answers", b'{"bag_id": "a", "label": ' + b'{"a":' * 900 + b"1" + b"}" * 901),
         "A class is",
     ),
+    "one long text in instance_meta": lambda: (bag(instance_meta=[{"a": "x" * 60 * MIB}]), "One entry"),
+    "a long text beside NaN": lambda: (bag(group="x" * 100 * MIB, label=float("nan")), "group"),
+    "a long label": lambda: (bag(label="x" * 100 * MIB), "Unknown class"),
     "deep nesting in meta": lambda: (bag(meta=nested(300)), "deeper"),
     "a long number": lambda: (post("/bags", b"9" * 10**7), "not valid JSON"),
     "endless chunks": lambda: (call("POST", "/answers", content=iter([ZEROS] * 2048)), "larger than"),
@@ -236,3 +239,31 @@ def test_large_bodies_sent_at_once_take_turns(capped):
     request, words = WITHIN_THE_LIMITS["a million faulty bags"]()
     with ThreadPoolExecutor(8) as clients:
         assert all(words in detail for detail in clients.map(lambda _: refusal(capped, *request), range(8)))
+
+
+def a_million_tiny_bags(folder):
+    count, file = limits.BAGS_PER_UPLOAD, folder / "pool.npz"
+    rows = np.broadcast_to(np.float32(0.5), (10 * count, 32))
+    np.savez(file, instances=rows, offsets=np.arange(count + 1) * 10, bag_ids=np.arange(count))
+    assert file.stat().st_size > GIB
+    with file.open("rb") as body:
+        file.unlink()
+        yield from iter(lambda: body.read(MIB), b"")
+
+
+def the_largest_json(_):
+    rows = json.dumps([[0.12345678901234567] * 64] * 100)
+    bags = (
+        f'{{"bag_id": "{number}", "instances": {rows}}}' for number in range(128 * MIB // (len(rows) + 50))
+    )
+    yield f'{{"bags": [{",".join(bags)}]}}'.encode()
+
+
+@pytest.mark.integration
+@pytest.mark.parametrize(("body", "headers"), [(a_million_tiny_bags, NPZ), (the_largest_json, {})])
+def test_the_largest_uploads_fit_in_that_memory(capped, tmp_path, body, headers):
+    with capped.http() as http:
+        path = f"/v1/sessions/{http.post('/v1/sessions').json()['id']}"
+        reply = http.post(f"{path}/bags", content=body(tmp_path), headers=headers)
+        assert reply.status_code == 201, reply.text
+        http.delete(path).raise_for_status()

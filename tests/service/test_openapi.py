@@ -82,5 +82,4 @@ def test_generated_requests_get_no_5xx_and_no_reply_outside_the_spec(tmp_path, s
             run = subprocess.run(
                 [*command, f"{choice}=delete_session"], cwd=tmp_path, capture_output=True, text=True
             )
-            print(run.stdout)  # shown by pytest -s
             assert run.returncode == 0, run.stdout + run.stderr

@@ -28,7 +28,7 @@ BAGS_BODY = {
 
 def _read_json(most_bags: int, features: int | None) -> Intake:
     """A function of its own, so that the parsed body is gone when it returns."""
-    advice = f" For large pools, send an npz file with `Content-Type: {NPZ_TYPE}`."
+    advice = f" (An npz file, which suits large pools, needs `Content-Type: {NPZ_TYPE}`.)"
     with json_body(UPLOAD, advice) as body:
         return from_json(body, most_bags, features)
 
