@@ -89,4 +89,7 @@ def renew(session: StoredSession, annotator: str, bags: Sequence[int] | None, se
 
 
 def release(session: StoredSession, annotator: str, bags: Sequence[int] | None) -> list[Lease]:
-    return renew(session, annotator, bags, seconds=0)
+    released = renew(session, annotator, bags, seconds=0)
+    if released:  # the shortlist may have been chosen around these bags
+        session.queue.request_training(session.uid, f"released:{released[0].expires_at}")
+    return released

@@ -3,7 +3,7 @@
 import contextlib
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -105,6 +105,12 @@ class Store:
     def delete(self, session: StoredSession) -> None:
         session.run("unname_session", id=session.id, uid=session.uid)
         self._purge(session)
+
+    def deleted_among(self, uids: Sequence[str]) -> list[str]:
+        with self.redis.pipeline(transaction=False) as pipeline:
+            for uid in uids:
+                pipeline.exists(self.by_uid(uid).key("info"))
+            return [uid for uid, exists in zip(uids, pipeline.execute(), strict=True) if not exists]
 
     def collect(self) -> None:
         """Clears what killed processes left: half-made or half-deleted sessions, and loose files."""

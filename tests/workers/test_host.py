@@ -136,6 +136,16 @@ def test_mapped_pools_keep_to_the_file_cache(store, new_session, fits):
     assert len(fits) == 3
 
 
+def test_a_deleted_session_leaves_the_worker(store, new_session):
+    (deleted, uid), (_, kept_uid) = new_session(), new_session()
+    host = Host(store, 10**9)
+    host.train(kept_uid)
+    host.train(uid)
+    deleted.delete()
+    host.tidy()
+    assert list(host._warm) == [kept_uid]
+
+
 def test_a_log_that_was_rolled_back_is_read_anew(store, new_session, fits):
     session, uid = new_session()
     host, redis = Host(store, 10**9), store.redis

@@ -207,6 +207,5 @@ class Host:
         if time.monotonic() < self._next_tidy:
             return
         self._next_tidy = time.monotonic() + TIDY_SECONDS
-        for uid, warm in list(self._warm.items()):
-            if not warm.stored.exists():
-                self._forget(uid)
+        for uid in self.store.deleted_among(list(self._warm)):
+            self._forget(uid)
