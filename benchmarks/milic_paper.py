@@ -7,9 +7,9 @@ import numpy as np
 
 from benchmarks.protocols import NO_SMILE, random_label_models, retrieval_aucs
 from benchmarks.public_data import class_names, first_features, load
-from benchmarks.reporting import argument_parser, new_figure, percent, print_table, save_figure
+from benchmarks.reporting import argument_parser, half_width, new_figure, percent, print_table, save_figure
 from nextbag_learning import LearnerConfig
-from nextbag_learning.simulation import Task, half_width, product, random_examples
+from nextbag_learning.simulation import Task, product, random_examples
 
 SIVAL_OPTIONS = {"K": 5, "C": 1.0, "gamma": 2**-4, "l1_C": 2**-5}
 COREL_OPTIONS = {"K": 6, "C": 1.0, "gamma": 2**-3, "l1_C": 2**-5}

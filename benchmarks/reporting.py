@@ -6,8 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
-
-from nextbag_learning.simulation import half_width
+from scipy import stats
 
 
 def argument_parser(description: str, parts: Iterable[str]) -> argparse.ArgumentParser:
@@ -22,6 +21,11 @@ def print_table(title: str, header: Sequence[object], rows: Iterable[Sequence[ob
     """A Markdown table, ready for the docs."""
     lines = ["| " + " | ".join(map(str, row)) + " |" for row in [header, *rows]]
     print(f"\n{title}\n", lines[0], "|---" * len(header) + "|", *lines[1:], sep="\n", flush=True)
+
+
+def half_width(runs: np.ndarray) -> np.ndarray:
+    """Half the 95% interval of the mean over the first axis."""
+    return stats.sem(runs) * stats.t.ppf(0.975, len(runs) - 1)
 
 
 def percent(runs: np.ndarray) -> str:

@@ -6,7 +6,6 @@ from functools import lru_cache
 from typing import Protocol, TypeVar
 
 import numpy as np
-from scipy import stats
 
 from .arrays import Bools, Floats, Ints
 from .bags import Bags, Pool
@@ -167,8 +166,3 @@ def simulate(
             fit = contender(pool.bags, seed)
             curves[name].append(learning_curve(fit, pool, test, reported_counts(), batch, seed))
     return {name: np.array(rows) for name, rows in curves.items()}
-
-
-def half_width(runs: Floats) -> Floats:
-    """Half the 95% interval of the mean of two or more runs, which lie along the first axis."""
-    return np.asarray(stats.sem(runs) * stats.t.ppf(0.975, len(runs) - 1))

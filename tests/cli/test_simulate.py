@@ -39,7 +39,7 @@ def rows(result):
 
 def test_the_defaults_compare_active_with_random_labeling():
     write_bags(["yes", "no"] * 6)
-    result = simulate()
+    result = simulate("--runs", "2")
     assert "auto, simple_margin  auto, random" in result.stdout
     assert "end at 8 labels" in result.stderr
     assert rows(result)[-1] == ["8", "100.0", "±", "0.0", "100.0", "±", "0.0"]

@@ -58,7 +58,7 @@ def _usable_plot(context: click.Context, parameter: click.Parameter, path: Path)
     help=f"Labels in a campaign. Default: {DEFAULT_LABELS_PER_CLASS} a class, at least {DEFAULT_BUDGET}.",
 )
 @option("--batch", type=click.IntRange(min=1), default=1, help="Bags asked at a time.")
-@option("--runs", type=click.IntRange(min=1), default=5, help="Random splits to average.")
+@option("--runs", type=click.IntRange(min=1), default=10, help="Random splits to average.")
 @option("--seed", type=click.IntRange(min=0), default=0, help="The first run's seed.")
 @option(
     "--plot",
@@ -110,7 +110,7 @@ def command(
         desc="Simulating", total=runs * len(contenders) * len(counts), unit="step", disable=None
     ) as bar:
         curves = simulation.simulate(task, contenders, counts, seeds, batch, bar.update)
-    caption = f"mean of {runs} runs with its 95% interval" if runs > 1 else "one run"
+    caption = f"mean of {runs} runs ± its standard error" if runs > 1 else "one run"
     click.echo(f"Test AUC in percent, {caption}\n")
     _echo_curves(counts, curves)
     _draw(counts, curves, caption, plot)
@@ -166,10 +166,10 @@ def _labeled_bags(source: Source) -> Task:
 
 
 def _echo_curves(counts: list[int], curves: dict[str, Floats]) -> None:
-    from nextbag_learning.simulation import half_width
+    from scipy.stats import sem
 
     def cell(runs: Floats) -> str:
-        return f"{runs.mean():.1f}" + (f" ± {half_width(runs):.1f}" if len(runs) > 1 else "")
+        return f"{runs.mean():.1f}" + (f" ± {sem(runs):.1f}" if len(runs) > 1 else "")
 
     columns = [map(cell, 100 * aucs.T) for aucs in curves.values()]
     echo_table(["labels", *curves], zip(counts, *columns, strict=True))
@@ -177,8 +177,7 @@ def _echo_curves(counts: list[int], curves: dict[str, Floats]) -> None:
 
 def _draw(counts: list[int], curves: dict[str, Floats], caption: str, path: Path) -> None:
     from matplotlib.figure import Figure
-
-    from nextbag_learning.simulation import half_width
+    from scipy.stats import sem
 
     figure = Figure(figsize=(7, 4.5), layout="constrained")
     panel = figure.subplots()
@@ -186,8 +185,8 @@ def _draw(counts: list[int], curves: dict[str, Floats], caption: str, path: Path
         mean = 100 * aucs.mean(axis=0)
         panel.plot(counts, mean, marker=".", label=name)
         if len(aucs) > 1:
-            reach = 100 * half_width(aucs)
-            panel.fill_between(counts, (mean - reach).clip(0), (mean + reach).clip(max=100), alpha=0.12)
+            reach = 100 * sem(aucs)
+            panel.fill_between(counts, mean - reach, mean + reach, alpha=0.12)
     panel.set(title=caption.capitalize(), xlabel="Labels", ylabel="Test AUC, %")
     panel.grid(alpha=0.25)
     panel.legend(loc="lower right")
