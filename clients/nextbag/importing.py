@@ -56,6 +56,11 @@ def read_for(status: replies.Status | None, data: Any, **options: Any) -> Source
                 f"The labels of {source.name} show {listing(source.classes) or 'no class'} only. "
                 "Name all the classes with --classes, or the positive one with --positive."
             )
+        if len(source.classes) > limits.CLASSES:
+            raise InputError(
+                f"{source.name} has too many different labels for classes: {listing(source.classes)}. "
+                "Choose another column with --label-column, or set this one aside with --meta-column."
+            )
         return source
     source = _read_features(status, data, options | {"multi_label": status.multi_label})
     if unknown := [name for name in options.get("classes") or () if name not in status.classes]:

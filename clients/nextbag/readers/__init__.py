@@ -1,11 +1,12 @@
 """One reader for what people hold: tables, feature files, photographs and documents."""
 
+import re
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from nextbag.errors import InputError
-from nextbag.readers.contents import Contents
+from nextbag.readers.contents import Contents, reading
 from nextbag.readers.folders import KINDS, read_files, read_folder
 from nextbag.readers.npz import read_npz
 from nextbag.readers.options import ReadOptions
@@ -14,6 +15,7 @@ from nextbag.readers.source import Source
 __all__ = ["Source", "read"]
 
 SVMLIGHT_SUFFIXES = (".svm", ".svmlight", ".libsvm")
+_NUMERIC_SECOND_LINE = re.compile(rb".*\n.*[\t,;] ?-?[\d.]+[\t,;] ?-?[\d.]+\r?\n")
 
 
 def read(data: str | PathLike[str] | Any, **options: Any) -> Source:
@@ -47,6 +49,9 @@ def _is_table(data: Any, options: ReadOptions) -> bool:
     suffix = data.suffix.lower()
     if suffix in (".txt", ".data") and options.bag_column is not None:
         return True
+    if suffix == ".txt" and data.is_file():
+        with reading(data, "text"), data.open("rb") as file:
+            return bool(_NUMERIC_SECOND_LINE.match(file.read(2**20)))
     return data.is_file() and suffix not in (
         *KINDS,
         *SVMLIGHT_SUFFIXES,

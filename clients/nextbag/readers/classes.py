@@ -1,6 +1,7 @@
 """From labels as an input spells them to the classes of a session."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
@@ -16,9 +17,9 @@ _SEPARATOR = re.compile(r"[;|]")
 
 
 def label_text(text: str) -> str | None:
-    """None for the ways in which people leave a label out. `+1` and `1.0` are `1`."""
+    """None for the ways in which people leave a label out. `+1`, `1.0` and `1.00e+00` are `1`."""
     text = tidy(text)
-    if whole := re.fullmatch(r"\+?(-?\d+)(\.0*)?", text):
+    if whole := re.fullmatch(r"\+?(-?\d+)(\.0*(e\+00)?)?", text):
         return whole[1]
     return None if text.casefold() in UNLABELED else text
 
@@ -101,7 +102,13 @@ def _unambiguous(names: tuple[str, ...]) -> tuple[str, ...]:
             "The labels are -1, 0 and 1, so -1 may be a class or may mean unlabeled. "
             "Leave unlabeled bags blank, or pass --classes=-1,0,1."
         )
+    spellings: dict[str, str] = {}
     for name in names:
+        other = spellings.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip(".,"), name)
+        if other != name:
+            raise InputError(
+                f"The labels {other!r} and {name!r} look alike. Fix one, or list both in --classes."
+            )
         if _SEPARATOR.search(name) or name.startswith("["):
             raise InputError(
                 f"The label {name!r} looks like several. Pass --multi-label, or list it in --classes."

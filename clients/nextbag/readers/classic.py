@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -56,6 +57,11 @@ def read_arff(path: Path, options: ReadOptions) -> Contents:
 
 def read_c45(path: Path) -> Contents:
     with reading(path, "C4.5 data"):
+        if (names := path.with_suffix(".names")).is_file():
+            # UCI's .names files are often prose in any encoding; only a C4.5 declaration counts.
+            kinds = re.findall(rb"(?m)^[^|:\n]+:[ \t]*(\S+)", names.read_bytes())
+            if any(kind.startswith(b"continuous") for kind in kinds[:2]):
+                raise _other_fields(path)
         contents = group_blocks(path, "C4.5", _c45_blocks(path))
     contents.notes["fields"] = "bag, instance name, features, label"
     return contents
@@ -66,6 +72,13 @@ def read_svmlight(path: Path) -> Contents:
         contents = group_blocks(path, "MIL SVMlight", _svmlight_blocks(path))
     contents.sparse = True
     return contents
+
+
+def _other_fields(path: Path) -> InputError:
+    return InputError(
+        f"{path} does not start with a bag and an instance name. Give its columns by number, "
+        "such as --bag-column 1 --label-column 2."
+    )
 
 
 def _arff_column(values: Any) -> pa.Array:
@@ -87,8 +100,8 @@ def _c45_blocks(path: Path) -> Iterator[Block]:
                     + (f": {width} fields as in row {first}, not {len(fields)}" if number > first else "")
                 )
         bag, name, *features, label = map(pa.array, zip(*(fields for _, fields in batch), strict=True))
-        if len(set(bag.to_pylist())) == len(batch) > 2 and not cells.is_whole(cells.numbers(name)):
-            raise InputError(f"{path} does not start with a bag and an instance name. Rename it to .csv.")
+        if not all(cells.is_whole(cells.numbers(column)) for column in (bag, name)):
+            raise _other_fields(path)
         instances = np.column_stack([cells.numbers(column) for column in features])
         yield Block(np.array([number for number, _ in batch]), bag, instances, label, meta={"name": name})
 

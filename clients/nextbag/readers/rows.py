@@ -5,6 +5,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from os import PathLike
@@ -20,6 +21,7 @@ JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 DELIMITERS = "\t;,|"
 HEAD_ROWS = 50
+_LONG_INTEGER = re.compile(r": ?\d{20}")  # orjson would round it, and so make one id of two.
 
 # One cell may hold a whole document or vector.
 csv.field_size_limit(2**31 - 1)
@@ -94,7 +96,7 @@ def cell_text(value: object) -> str:
         return str(int(value))
     if isinstance(value, bool | list | dict):
         return orjson.dumps(value, default=str).decode()
-    return value.decode() if isinstance(value, bytes) else str(value)
+    return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
 
 
 def json_records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -138,10 +140,9 @@ def delimited_rows(path: Path, delimiter: str, *, strict: bool = True) -> Iterat
 
 
 def _json_line(path: Path, number: int, line: str) -> Any:
-    try:
-        return orjson.loads(line)
-    except orjson.JSONDecodeError:
-        pass
+    if not _LONG_INTEGER.search(line):
+        with suppress(orjson.JSONDecodeError):
+            return orjson.loads(line)
     try:
         return json.loads(line)  # Python writes a missing value as NaN, which strict JSON lacks.
     except json.JSONDecodeError as error:

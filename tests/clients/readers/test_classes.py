@@ -13,6 +13,7 @@ def labeled(labels, **options):
     [
         ([1.0, 0.0, None], {}, ["negative", "positive"], "positive", ["positive", "negative", None]),
         (["+1", -1, pd.NA], {}, ["negative", "positive"], "positive", ["positive", "negative", None]),
+        (["1.000e+00"], {}, ["negative", "positive"], "positive", ["positive"]),
         ([True], {}, ["negative", "positive"], "positive", ["positive"]),
         (["Yes", "yes"], {}, ["no", "Yes"], "Yes", ["Yes", "Yes"]),
         (["tumor", "normal"], {}, ["normal", "tumor"], None, ["tumor", "normal"]),
@@ -35,6 +36,7 @@ def test_labels_give_the_classes(labels, options, classes, positive, meanings):
     ("labels", "options", "message"),
     [
         ([-1, 0, 1], {}, "-1 may be a class or may mean unlabeled"),
+        (["tumor", "Tumor."], {}, "look alike"),
         (["a;b"], {}, "--multi-label"),
         (["a", "b"], {"positive": "c"}, "c is not one of the classes: a, b"),
         (["a", "d"], {"classes": ["a", "b"]}, "bag '1' is labeled 'd'"),

@@ -87,6 +87,10 @@ def test_a_text_column_gives_the_bags_that_text_files_give(tmp_path):
     assert (first.media, first.instances.tolist()) == (from_file.media, from_file.instances.tolist())
 
 
+def test_documents_without_ids_are_named_by_file_and_row(tmp_path):
+    assert read(write(tmp_path, "a.csv", "text\nOne.\n\nTwo.\n")).bag_ids == ["a.csv:2", "a.csv:4"]
+
+
 def test_media_are_matched_to_bags_and_come_only_from_their_folder(tmp_path):
     secret = write(tmp_path, "secret.txt", "Not for annotators.")
     ids = ["/elsewhere/x/a.wav", "b", "c", "d", str(secret), "../secret.txt"]

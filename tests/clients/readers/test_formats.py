@@ -34,6 +34,7 @@ def test_the_classic_text_formats(tmp_path, name, line_end):
         ("a.arff", "@data", "", "cannot be read as ARFF"),
         ("a.data", "2,3,1.", "2,3,0.", "row 4: bag '1' has the label '0', but '1' in row 1"),
         ("a.data", "0,4", "4", "row 2: .*5 fields as in row 1, not 4"),
+        ("a.data", "1,1a", "5.1,3.5", "does not start with a bag"),
         ("a.svm", "2:2:-1", "-1", "row 4: expected instance:bag:label"),
         ("a.svm", "2:4", "2:x", "row 4"),
         ("a.svm", "2:4", "99999999999:4", "a session takes 1 to 65,536"),

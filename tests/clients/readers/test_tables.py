@@ -1,6 +1,7 @@
 import io
 import json
 import unicodedata
+from datetime import date
 
 import numpy as np
 import openpyxl
@@ -102,6 +103,27 @@ def test_an_unclosed_quote_swallows_no_rows(tmp_path):
         read(write(tmp_path, "a.csv", "\n".join(["bag,f1,note", *rows])))
 
 
+def test_a_feature_that_starts_with_missing_values_is_not_dropped(tmp_path):
+    rows = ["a,0.5,NA"] * 300 + ["a,0.5,1.5"]
+    with pytest.raises(InputError, match="hue starts out missing"):
+        read(write(tmp_path, "a.csv", "\n".join(["bag,mass,hue", *rows])))
+
+
+def test_a_txt_file_of_numbers_is_a_table(tmp_path):
+    assert plain(write(tmp_path, "a.txt", TABLE.replace(",", "\t"))) == BAGS
+
+
+def test_long_numeric_ids_stay_apart(tmp_path):
+    lines = (json.dumps({"bag": 10**25 + at, "f1": 1}) for at in range(2))
+    assert read(write(tmp_path, "a.jsonl", "\n".join(lines))).bag_ids == [str(10**25), str(10**25 + 1)]
+
+
+def test_metadata_of_any_type_becomes_json():
+    frame = pl.DataFrame({"bag": "a", "f1": 0.5, "day": date(2020, 1, 2), "tags": [["x"]], "raw": b"\xff"})
+    [bag] = read(frame)
+    assert json.loads(json.dumps(bag.meta)).items() >= {"day": "2020-01-02", "tags": ["x"]}.items()
+
+
 def test_a_comma_that_may_group_thousands_is_not_guessed_at(tmp_path):
     with pytest.raises(InputError, match="row 2: f1 is '1,234'"):
         read(write(tmp_path, "a.tsv", "bag\tf1\na\t1,234\nb\t5,678\n"))
@@ -112,6 +134,11 @@ def test_birdnet_embeddings_keep_their_windows(tmp_path, either_parser):
     first, second = read(write(tmp_path, "a.csv", "\n".join(["file_path,start,end,embedding", *rows])))
     assert (first.bag_id, second.instances.tolist()) == ("/r/a.wav", [[2, 3]])
     assert [place["window"] for place in first.instance_meta] == [[0, 3], [3, 6]]
+
+
+def test_windows_may_have_decimal_commas(tmp_path):
+    [bag] = read(write(tmp_path, "a.csv", "file_path;start;end;embedding\na.wav;1,5;4,5;0.5,-1\n"))
+    assert (bag.instances.tolist(), bag.instance_meta[0]["window"]) == ([[0.5, -1]], [1.5, 4.5])
 
 
 def test_a_vector_column_makes_the_others_metadata_and_float16_stays(tmp_path):

@@ -46,6 +46,10 @@ def is_list(column: pa.Array) -> bool:
     return isinstance(column, pa.ListArray | pa.LargeListArray | pa.FixedSizeListArray)
 
 
+def is_blank(column: pa.Array) -> bool:
+    return not len(_given(column) if is_text(column) else column.drop_null())
+
+
 def is_numeric(column: pa.Array) -> bool:
     """For text, whether most values that are there look like numbers: one typo makes no text column."""
     if is_text(column):
@@ -127,7 +131,11 @@ def _parse(column: pa.Array, decimal_comma: bool) -> pa.Array:
         return pc.if_else(pc.match_substring_regex(column, _NUMBER), column, None).cast(pa.float64())
 
 
-def _mostly(column: pa.Array, pattern: str) -> bool:
+def _given(column: pa.Array) -> pa.Array:
     column = pc.utf8_trim_whitespace(column.drop_null())
-    given = column.filter(pc.invert(pc.is_in(pc.utf8_lower(column), _MISSING.cast(column.type))))
+    return column.filter(pc.invert(pc.is_in(pc.utf8_lower(column), _MISSING.cast(column.type))))
+
+
+def _mostly(column: pa.Array, pattern: str) -> bool:
+    given = _given(column)
     return len(given) > 0 and 2 * pc.sum(pc.match_substring_regex(given, pattern)).as_py() >= len(given)

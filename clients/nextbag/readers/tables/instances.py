@@ -1,6 +1,7 @@
 """A table with one row for each instance, or for each document."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -23,13 +24,11 @@ _TEXT = "\0text"
 
 def read_table(table: Table, options: ReadOptions) -> Contents:
     layout = find_layout(names.Columns(table), options)
-    decimal_comma = cells.uses_decimal_comma([table.sample[at] for at in layout.features])
+    numeric = layout.features or [at for pair in layout.places.values() for at in pair]
+    decimal_comma = cells.uses_decimal_comma([table.sample[at] for at in numeric])
     widths = {at: int(np.bincount(cells.vectors(table.sample[at])[1]).argmax()) or 1 for at in layout.vectors}
-    grouping, metadata, doubts = (
-        Grouping(table.name),
-        Metadata(layout, decimal_comma),
-        Doubts(layout, decimal_comma),
-    )
+    grouping = Grouping(table.name)
+    metadata, doubts = Metadata(layout, decimal_comma), Doubts(layout, decimal_comma)
     for batch in table.batches(set(layout.features), decimal_comma):
         bags = grouping.add(_block(layout, batch, widths, decimal_comma))
         metadata.add(batch, bags)
@@ -50,6 +49,9 @@ def read_table(table: Table, options: ReadOptions) -> Contents:
         for _, columns in grouping.bags(numbers, [_TEXT]):
             yield "\n\n".join(map(cell_text, columns[_TEXT]))
 
+    notes = layout.notes()
+    if layout.label is None and layout.meta and options.labels is None:
+        notes["label column"] = "none found; --label-column names one"
     if layout.text is None:
         keys = [layout.columns.keys[at] for at in layout.features]
         named = not (table.headerless or layout.vectors) and len(set(keys)) == len(keys)
@@ -58,13 +60,13 @@ def read_table(table: Table, options: ReadOptions) -> Contents:
             entries,
             grouping.features,
             load,
-            layout.notes(),
+            notes,
             feature_names=keys if named else None,
         )
     from nextbag.readers.documents import document_contents
 
     contents = document_contents(f"{table.format} of documents", entries, texts, options)
-    contents.notes |= layout.notes()
+    contents.notes |= notes
     return contents
 
 
@@ -90,6 +92,8 @@ def _block(layout: Layout, batch: Batch, widths: dict[int, int], decimal_comma: 
                 if "," in value or "." in value
                 else ""
             )
+            if np.isnan(cells.numbers(columns[at], decimal_comma)).all():
+                advice += " (if the column is no feature, use --meta-column)"
             return f"{name} is {value[:40]!r}, which is not a plain, finite number{advice}"
         if (length := cells.vectors(columns[at].slice(row, 1))[1][0]) != widths[at]:
             return f"{name} has {length} values, where other rows have {widths[at]}"
@@ -97,13 +101,19 @@ def _block(layout: Layout, batch: Batch, widths: dict[int, int], decimal_comma: 
 
     return Block(
         rows=batch.rows,
-        bag=pa.array(batch.rows) if layout.bag is None else columns[layout.bag],
+        bag=_row_ids(layout.columns.table, batch) if layout.bag is None else columns[layout.bag],
         instances=parts[0] if len(parts) == 1 else np.hstack(parts),
         label=None if layout.label is None else columns[layout.label],
         group=None if layout.group is None else columns[layout.group],
         meta=meta,
         explain=explain,
     )
+
+
+def _row_ids(table: Table, batch: Batch) -> pa.Array:
+    """Documents that have no ids are named so that those of a second table do not clash with them."""
+    name = PurePath(table.name).name
+    return pa.array([f"{name}:{row}" for row in batch.rows.tolist()])
 
 
 def _stack(columns: list[NDArray[Any]]) -> NDArray[Any]:

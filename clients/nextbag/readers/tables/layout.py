@@ -29,6 +29,8 @@ class Layout:
     places: dict[str, list[int]] = field(default_factory=dict)
     doubtful: list[int] = field(default_factory=list)
     """Features that may yet turn out to be an id or a label."""
+    blank: list[int] = field(default_factory=list)
+    """Columns that may yet turn out to be features with missing values."""
 
     def notes(self) -> dict[str, str]:
         roles: dict[str, Sequence[int | None]] = {
@@ -138,6 +140,13 @@ def _find_features(layout: Layout, options: ReadOptions) -> None:
             columns, layout.doubtful[0], "holds whole numbers, apart from the numbered features"
         )
     layout.features += columns.take([*series, *others])
+    layout.blank = [
+        at
+        for at in columns.free
+        if cells.is_blank(sample[at])
+        and columns.keys[at] not in roles
+        and not names.NO_FEATURE.search(columns.keys[at])
+    ]
 
 
 def _series(columns: Columns, numeric: set[int], given: list[int]) -> set[int]:

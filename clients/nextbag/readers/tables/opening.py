@@ -93,6 +93,8 @@ def _frame(frame: Any) -> Table:
         frame = frame.reset_index(named) if named else frame
         names = [str(name) for name in frame.columns]
         table = pa.table([from_values(_with_none(series)) for _, series in frame.items()], names=names)
+    elif hasattr(frame, "to_arrow") and hasattr(frame, "columns"):
+        table = frame.to_arrow()
     elif hasattr(frame, "__arrow_c_stream__"):
         table = pa.table(frame)
     else:
@@ -127,7 +129,8 @@ def _json(path: Path) -> Table:
 
     def batches() -> Iterator[Batch]:
         for batch in batched(_instance_records(path), max(SAMPLE_ROWS, PYTHON_BATCH_VALUES // width)):
-            columns = [from_values([record.get(key) for _, record in batch]) for key in keys]
+            with reading(path, "JSON"):
+                columns = [from_values([record.get(key) for _, record in batch]) for key in keys]
             yield Batch(np.array([number for number, _ in batch]), columns)
 
     return _typed(str(path), "JSON", keys, batches)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from nextbag.errors import InputError
 from nextbag.readers.tables import cells, names
 from nextbag.readers.tables.grouping import Numbers, PerBag, records
 from nextbag.readers.tables.layout import Layout, not_a_feature
@@ -42,6 +43,13 @@ class Doubts:
 
     def add(self, batch: Batch, bags: Numbers) -> None:
         self._steady.add(batch, bags)
+        columns = self._layout.columns
+        for at in self._layout.blank:
+            if cells.is_numeric(batch.columns[at]):
+                raise InputError(
+                    f"{columns.table.name}: {columns.name(at)} starts out missing, but has numbers "
+                    f"by row {batch.rows[-1]}. Fill it in or, if it is no feature, use --meta-column."
+                )
         if self._counting is None:
             self._counting = {at: self._counts(batch.columns[at], bags) for at in self._layout.doubtful}
 
