@@ -1,6 +1,7 @@
 """Reading request bodies, in bounded memory whatever they hold and however they are framed."""
 
 import contextlib
+import errno
 import json
 import tempfile
 from collections.abc import Iterator
@@ -64,10 +65,13 @@ def spooled_body(max_bytes: int, advice: str = "") -> Iterator[tuple[IO[bytes], 
     """The whole body and its length. A chunked one has no length to check beforehand."""
     announced, length = request.content_length or 0, 0
     _check_length(announced, max_bytes, advice)
-    with tempfile.SpooledTemporaryFile(BLOCK_BYTES, dir=str(service().store.blobs.files.scratch)) as spool:
+    files = service().store.blobs.files
+    with tempfile.SpooledTemporaryFile(BLOCK_BYTES, dir=str(files.scratch)) as spool:
         while block := _read_block():
             length += len(block)
             _check_length(length, max_bytes, advice)
+            if length > BLOCK_BYTES and files.room() < len(block):  # the rest of the disk is for labels
+                raise OSError(errno.ENOSPC, "No room for the body")
             spool.write(block)
         if length < announced:
             raise BadRequest(f"The body ended after {length:,} of its {announced:,} bytes.")

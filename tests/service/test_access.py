@@ -4,6 +4,7 @@ import httpx
 import pytest
 
 from nextbag_service.app import create_app
+from nextbag_store.files import Files
 from nextbag_store.store import Store, StoreConfig
 from tests.servers import TOKEN, Server
 from tests.service.wire import operations
@@ -92,6 +93,13 @@ def test_only_allowed_origins_may_read_replies(tmp_path, allowed, origin, is_let
         assert "Access-Control-Allow-Credentials" not in reply.headers
     assert ("authorization" in preflight.headers.get("Access-Control-Allow-Headers", "")) == is_let_in
     assert ("Retry-After" in refusal.headers.get("Access-Control-Expose-Headers", "")) == is_let_in
+
+
+def test_a_large_body_never_takes_the_disk_that_is_kept_for_labels(tmp_path, monkeypatch):
+    monkeypatch.setattr(Files, "room", lambda files: 0)
+    caller = offline_app(tmp_path).test_client()
+    reply = caller.post("/v1/sessions", data=bytes(2**21), headers={"Authorization": f"Bearer {TOKEN}"})
+    assert reply.status_code == 507
 
 
 @pytest.mark.integration
