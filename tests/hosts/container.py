@@ -28,8 +28,8 @@ def main(container):
             with running(*command, stdout=subprocess.PIPE, text=True) as buildah:
                 assert "ready" in buildah.stdout.readline()
                 inside = psutil.Process(buildah.pid).children(recursive=True)
-                inside = [process for process in inside if process.uids().real != 0]
-                supervisor = next(process for process in inside if "serve" in process.cmdline())
+                [supervisor] = [each for each in inside if "/opt/nextbag/bin/nextbag" in each.cmdline()]
+                assert supervisor.uids().real != 0
                 client = Client(f"http://127.0.0.1:{port}", TOKEN)
                 session = client.session("s") if start else client.create_session("s")
                 session.add_bags(pool)

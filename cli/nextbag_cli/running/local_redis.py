@@ -78,8 +78,11 @@ def socket_url(data_dir: Path, name: str) -> str:
 
 
 def server_command(server: str, data_dir: Path, name: str, *, durable: bool) -> list[str]:
+    """Also prepares the server's folder, so the caller must hold the data directory's lock."""
     folder = data_dir / name
     folder.mkdir(mode=0o700, exist_ok=True)
+    for abandoned in folder.glob("temp-*.aof"):  # a Redis that is killed in a rewrite leaves it for ever
+        abandoned.unlink()
     settings = {
         "port": "0",
         "unixsocket": str(socket_path(data_dir, name)),
