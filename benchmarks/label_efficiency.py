@@ -16,12 +16,11 @@ from benchmarks.baselines import BASELINES
 from benchmarks.generated_tasks import digit_bags, digit_slides
 from benchmarks.protocols import NO_SMILE, binary_config, retrieval_aucs
 from benchmarks.public_data import FAMILIES, binary_tasks, first_features, load
-from benchmarks.reporting import argument_parser, new_figure, percent, print_table, save_figure
+from benchmarks.reporting import argument_parser, half_width, new_figure, percent, print_table, save_figure
 from nextbag_learning.geometry import Transform
 from nextbag_learning.models.auto import blend, prototypes, space, sphere, summaries
 from nextbag_learning.simulation import (
     Task,
-    half_width,
     learning_curve,
     product,
     random_examples,

@@ -47,9 +47,8 @@ class AutoScorer(Scorer):
         """The score of bags with these distances from the prototypes, set features and raw extents."""
         scores: Floats = self.prototypes.features(distances) @ self.prototype_weights
         scores += sets @ self.set_weights + self.bias
-        scores += (
-            self.extent_kernel(self.extent_kernel.transform(extents), self.support) @ self.support_weights
-        )
+        kernel = self.extent_kernel
+        scores += kernel(kernel.transform(extents), self.support) @ self.support_weights
         return scores
 
     def score(self, bags: Bags) -> Floats:
@@ -61,6 +60,13 @@ class AutoScorer(Scorer):
         """The score of a bag that holds the instance alone."""
         alone = Bags(instances, np.arange(len(instances) + 1))
         return np.concatenate([self.score(block) for block in alone.blocks(3 * alone.width)])
+
+
+def kernel_shares(gap: float) -> list[float]:
+    """Of the prototype, extent and set kernels. Prototypes count as far as they hold for left-out bags."""
+    trust = np.clip(PROTOTYPE_WEIGHT + GAP_WEIGHT * gap, *PROTOTYPE_WEIGHT_RANGE)
+    weights = np.array([trust, EXTENT_WEIGHT, SET_WEIGHT])
+    return list((weights / weights.sum()).tolist())
 
 
 class Auto(Method[AutoScorer]):
@@ -79,15 +85,12 @@ class Auto(Method[AutoScorer]):
     def fit(self, training: Training) -> Fit[AutoScorer]:
         summaries, count = self.summaries, len(training.indices)
         choice = choose_prototypes(self.space, training)
-        trust = np.clip(PROTOTYPE_WEIGHT + GAP_WEIGHT * choice.gap, *PROTOTYPE_WEIGHT_RANGE)
-        blend = np.array([trust, EXTENT_WEIGHT, SET_WEIGHT])
-        prototype_share, extent_share, set_share = (blend / blend.sum()).tolist()
+        prototype_share, extent_share, set_share = kernel_shares(choice.gap)
 
         matches = choice.prototypes.of_closeness(choice.closeness).astype(np.float64)
         extents = summaries.extents(training.indices)
-        gram = prototype_share * matches @ matches.T + extent_share * summaries.extent_kernel(
-            extents, extents
-        )
+        gram = prototype_share * matches @ matches.T
+        gram += extent_share * summaries.extent_kernel(extents, extents)
         shuffled_sets, mixtures, shuffled_positive = self._shuffle(training)
         mixed = mixtures @ gram
         gram = np.block([[gram, mixed.T], [mixed, mixed @ mixtures.T]])
@@ -114,11 +117,10 @@ class Auto(Method[AutoScorer]):
         # Shuffled bags would stand in for a bag that calibration leaves out, so it gets an SVM without them.
         if len(mixtures):
             svm = solve_svm(svm.gram[:count, :count], training.positive, cost)
-        unseen = choice.prototypes.of_closeness(
-            choice.closeness - choice.optimism * training.positive[:, None]
-        )
-        flattery = (matches - unseen) @ (prototype_share * svm.weights @ matches)
-        return Fit(scorer, svm, svm.gram @ svm.weights + svm.bias - flattery)
+        unseen_closeness = choice.closeness - choice.optimism * training.positive[:, None]
+        excess = matches - choice.prototypes.of_closeness(unseen_closeness)
+        fitted = svm.gram @ svm.weights + svm.bias
+        return Fit(scorer, svm, fitted - excess @ (prototype_share * svm.weights @ matches))
 
     def _shuffle(self, training: Training) -> tuple[Floats, Floats, Bools]:
         """SMILe's bags: their set features, the share that each labeled bag has in them, and their labels.
