@@ -2,6 +2,7 @@ import signal
 import stat
 
 import orjson
+import pytest
 
 from nextbag import Client
 from nextbag_cli.demo import demo_bags
@@ -25,6 +26,7 @@ def test_answers_and_the_next_question_survive_kill_9_of_everything(tmp_path):
         assert session.next_query(wait=60).queries[0].bag_id == before.bag_id
 
 
+@pytest.mark.integration
 def test_serve_restarts_its_parts_guards_its_directory_and_leaves_no_orphans(tmp_path):
     pool, truth = witness_pool()
     with Server(tmp_path / ("a long name, " * 9), "--workers=1") as server:
@@ -44,6 +46,7 @@ def test_serve_restarts_its_parts_guards_its_directory_and_leaves_no_orphans(tmp
         wait_for(lambda: all_gone(children))
 
 
+@pytest.mark.integration
 def test_a_request_under_way_at_sigterm_is_finished(tmp_path):
     with Server(tmp_path, "--workers=0") as server, server.http() as http:
         session = server.client().create_session(model="nsk")
