@@ -28,7 +28,7 @@ def main(container):
             with running(*command, stdout=subprocess.PIPE, text=True) as buildah:
                 assert "ready" in buildah.stdout.readline()
                 inside = psutil.Process(buildah.pid).children(recursive=True)
-                [supervisor] = [each for each in inside if "/opt/nextbag/bin/nextbag" in each.cmdline()]
+                [supervisor] = [each for each in inside if each.name() == "nextbag"]
                 assert supervisor.uids().real != 0
                 client = Client(f"http://127.0.0.1:{port}", TOKEN)
                 session = client.session("s") if start else client.create_session("s")
