@@ -113,9 +113,10 @@ class Model:
         """(pool bags, classes): which classes are predicted."""
         return self._predictor.predicted(self._table(slice(None)))
 
-    def explain(self, indices: Iterable[int]) -> list[Prediction]:
+    def explain(self, indices: Iterable[int], class_index: int | None = None) -> list[Prediction]:
+        """With `class_index`, the score, probability and key instances are that class's."""
         chosen = list(indices)
-        return self.predictor.describe(self._table(chosen), (self._read(index) for index in chosen))
+        return self.predictor.describe(self._table(chosen), map(self._read, chosen), class_index)
 
     def predict(self, bags: Bags | Iterable[ArrayLike]) -> list[Prediction]:
         return self.predictor.predict(bags)

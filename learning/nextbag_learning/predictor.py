@@ -119,24 +119,30 @@ class CalibratedPredictor(Predictor):
         bags = self._checked(bags)
         return self.describe(self.class_scores(bags), bags)
 
-    def describe(self, table: Floats, bags: Iterable[Floats]) -> list[Prediction]:
-        """Predictions for bags with these class scores."""
+    def _key_instances(self, class_index: int, bag: Floats) -> list[KeyInstance]:
+        """A class with no boundary of its own, such as the negative one, has none."""
+        if class_index not in self.scorers:
+            return []
+        scores = self.scorers[class_index].score_instances(bag.astype(np.float32, copy=False))
+        best = np.argsort(-scores, kind="stable")[:KEY_INSTANCES]
+        return list(map(KeyInstance, best.tolist(), scores[best].tolist()))
+
+    def describe(self, table: Floats, bags: Iterable[Floats], about: int | None = None) -> list[Prediction]:
+        """Predictions for bags with these class scores: of the class `about`, or each bag's top one."""
         if not self.scorers:
             return [Prediction(None, None, None, None, []) for _ in table]
         probabilities, predicted = self.probabilities(table), self.predicted(table)
         predictions = []
         for row, (scores, bag) in enumerate(zip(table.tolist(), bags, strict=True)):
-            shown = max(self.scorers, key=scores.__getitem__)
+            shown = max(self.scorers, key=scores.__getitem__) if about is None else about
             names = [name for name, chosen in zip(self.classes, predicted[row], strict=True) if chosen]
-            instance_scores = self.scorers[shown].score_instances(bag.astype(np.float32, copy=False))
-            best = np.argsort(-instance_scores, kind="stable")[:KEY_INSTANCES]
             predictions.append(
                 Prediction(
                     scores[shown],
                     dict(zip(self.classes, scores, strict=True)) if self.positive_class is None else None,
                     None if not self.trained else names if self.multi_label else names[0],
                     None if probabilities is None else float(probabilities[row, shown]),
-                    list(map(KeyInstance, best.tolist(), instance_scores[best].tolist())),
+                    self._key_instances(shown, bag),
                 )
             )
         return predictions

@@ -32,6 +32,9 @@ def test_with_no_positive_class_each_class_has_a_score(client, truth):
     )
     best = session.ranking(1, class_name="cat")[0]
     assert (best.prediction, best.score) == ("cat", pytest.approx(best.scores["cat"], abs=1e-5))
+    as_dog = next(bag for bag in session.ranking(class_name="dog") if bag.bag_id == best.bag_id)
+    assert as_dog.score == best.scores["dog"]
+    assert as_dog.key_instances[-1].index == best.key_instances[0].index != as_dog.key_instances[0].index
     with pytest.raises(InvalidRequest, match="choose one of"):
         session.ranking()
 

@@ -19,9 +19,11 @@ def _best(scores: NDArray[Any], n: int) -> NDArray[np.intp]:
     return contenders[np.argsort(-scores[contenders], kind="stable")][:n]
 
 
-def _page(request: ReportRequest, bags: Sequence[int], cursor: int, limit: int) -> dict[str, Any]:
+def _page(
+    request: ReportRequest, bags: Sequence[int], cursor: int, limit: int, class_index: int | None = None
+) -> dict[str, Any]:
     shown = list(bags[cursor : cursor + limit])
-    predictions = map(on_the_wire, request.view.fitted.model.explain(shown))
+    predictions = map(on_the_wire, request.view.fitted.model.explain(shown, class_index))
     return {
         "bags": [prediction | {"bag": bag} for bag, prediction in zip(shown, predictions, strict=True)],
         "next_cursor": cursor + limit if len(bags) > cursor + limit else None,
@@ -29,18 +31,15 @@ def _page(request: ReportRequest, bags: Sequence[int], cursor: int, limit: int) 
 
 
 def ranking(
-    request: ReportRequest, class_index: int | None, labeled: bool | None, cursor: int, limit: int
+    request: ReportRequest, class_index: int, labeled: bool | None, cursor: int, limit: int
 ) -> dict[str, Any]:
     state, model = request.view.state, request.view.fitted.model
     wanted = np.full(model.pool_size, labeled is not True)
     wanted[list(state.labels)] = labeled is not False
     wanted[[bag for bag, bag_state in state.unlabeled.items() if bag_state == "excluded"]] = False
     bags, scores = np.flatnonzero(wanted), model.scores(class_index)
-    page = _page(request, bags[_best(scores[bags], cursor + limit + 1)].tolist(), cursor, limit)
-    for row in page["bags"]:
-        if row["score"] is not None:
-            row["score"] = float(scores[row["bag"]])
-    return page
+    best = bags[_best(scores[bags], cursor + limit + 1)]
+    return _page(request, best.tolist(), cursor, limit, class_index)
 
 
 def doubts(request: ReportRequest, cursor: int, limit: int) -> dict[str, Any]:
