@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -47,9 +48,12 @@ class AutoScorer(Scorer):
         """The score of bags with these distances from the prototypes, set features and raw extents."""
         scores: Floats = self.prototypes.features(distances) @ self.prototype_weights
         scores += sets @ self.set_weights + self.bias
-        kernel = self.extent_kernel
-        scores += kernel(kernel.transform(extents), self.support) @ self.support_weights
+        scores += self._extent_scores(extents)
         return scores
+
+    @cached_property
+    def _extent_scores(self) -> Callable[[Floats], Floats]:
+        return self.extent_kernel.weighted_sum(self.support, self.support_weights)
 
     def score(self, bags: Bags) -> Floats:
         points = self.sphere.points_of(bags, self.seed)

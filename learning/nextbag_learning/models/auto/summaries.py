@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.linalg import block_diag
 
 from ...arrays import Floats, Ints
 from ...bags import Bags
@@ -74,7 +76,30 @@ class ExtentKernel(Stored):
 
     def _centring(self, points: Floats) -> tuple[Floats, Floats]:
         means = rbf(points, self.reference, 1).mean(axis=1)
-        return means, np.sqrt(np.maximum(1 - 2 * means + self.mean, 1e-3))
+        return means, self._norms(means)
+
+    def _norms(self, means: Floats) -> Floats:
+        return np.sqrt(np.maximum(1 - 2 * means + self.mean, 1e-3))
+
+    def weighted_sum(self, support: Floats, weights: Floats) -> Callable[[Floats], Floats]:
+        """`self(rows, support) @ weights` as a function of raw extents, with the support's part done once."""
+        support_means, support_norms = self._centring(support)
+        weights = weights / support_norms
+        offset, total = weights @ (support_means - self.mean), weights.sum()
+        anchors = np.vstack([support, self.reference])
+        directions, anchor_norms = np.ascontiguousarray(2 * anchors.T), squared_norms(anchors)
+        sums = block_diag(weights, np.full(len(self.reference), 1 / len(self.reference))).T.astype(np.float32)
+
+        def score(extents: Floats) -> Floats:
+            rows = self.transform(extents)
+            exponents = rows @ directions
+            exponents -= anchor_norms
+            exponents -= squared_norms(rows)[:, None]
+            weighted, means = (np.exp(exponents, out=exponents) @ sums).T
+            scores: Floats = (weighted - total * means - offset) / self._norms(means)
+            return scores
+
+        return score
 
 
 @dataclass(frozen=True, eq=False)
