@@ -60,8 +60,17 @@ def test_a_cover_has_its_size_and_keeps_the_rare_kind():
     for bag in arrays[1::2]:
         cover = fitted.cover(bag.astype(np.float32), seed=0)
         assert len(np.unique(cover, axis=0)) == REDUCED_SIZE
-        assert np.isin(bag[:3, 0].astype(np.float32), cover[:, 0]).any()
+        witness = bag[:3].mean(axis=0)
+        closest = np.linalg.norm(cover - witness, axis=1).min()
+        assert closest < 0.7 * np.linalg.norm(bag[3:] - witness, axis=1).min()
     assert len(fitted.cover(np.ones((300, 48), np.float32), seed=0)) == REDUCED_SIZE
+
+
+def test_a_cover_keeps_a_lone_outlier_as_it_is():
+    arrays = np.random.default_rng(0).normal(size=(4, 400, 128)).astype(np.float32)
+    fitted = sphere.fit_sphere(snapshot_of(arrays))
+    arrays[0, 7] += 1.5
+    assert np.abs(fitted.cover(arrays[0], seed=0) - arrays[0, 7]).max(axis=1).min() < 1e-5
 
 
 def test_it_finds_a_witness_that_no_mean_or_extreme_shows():

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import BLOCK_VALUES, Floats, Ints, smallest
-from ...bags import Bags
+from ...arrays import BLOCK_VALUES, Floats, Ints, offsets_of, smallest
+from ...bags import Bags, pooled_mean
 from ...geometry import Transform, reciprocal, squared_norms, unit_rows
 from ...reduction import COVER_STEP, EXACT_SIZE, REDUCED_SIZE, has_large
 from ...snapshot import SAMPLE_VALUES, Snapshot
@@ -59,31 +59,42 @@ class Sphere(Transform):
         return points
 
     def cover(self, bag: Floats, seed: int) -> Floats:
-        """Instances that stand in for a large bag: its outliers, a sample, then the least like those kept.
+        """Stand-ins for a large bag: its outliers, and the means of small cells that hold the rest.
 
-        Likeness is judged along the leading directions only. That is cheap, and it keeps the rare kinds of
-        instance where a search in all directions would keep the noisiest. The outliers are there for a kind
-        too rare to have a direction.
+        Cells are found along the leading directions only. That is cheap, and it gives a rare kind of instance
+        a cell where a search in all directions would give one to the noisiest. The outliers are there for a
+        kind too rare to have a direction.
         """
+        sample = np.random.default_rng([seed, len(bag)]).choice(len(bag), REDUCED_SIZE // 4, replace=False)
         centred = bag - self.centre
         points = unit_rows(centred @ self.scale[:, :COVER_DIRECTIONS])
-        sample = np.random.default_rng([seed, len(bag)]).choice(len(bag), REDUCED_SIZE // 4, replace=False)
-        centred -= centred[sample].mean(axis=0)
-        remoteness = np.square(centred, out=centred) @ squared_norms(self.scale)
-        remoteness[sample] = np.inf
-        fresh = smallest(-remoteness, len(sample) + OUTLIERS)
-        likeness = np.full(len(bag), -1, np.float32)
-        for _ in range((REDUCED_SIZE - len(fresh)) // COVER_STEP + 1):
-            np.maximum(likeness, (points[fresh] @ points.T).max(axis=0), out=likeness)
-            likeness[fresh] = np.inf
-            fresh = smallest(likeness, COVER_STEP)
-        return bag[np.isinf(likeness)]
+        middle = centred[sample].mean(axis=0)
+        centred -= middle
+        remoteness = np.einsum("ij,ij,j->i", centred, centred, squared_norms(self.scale))
+        remoteness[sample] = -1
+        cells = _cells(points, sample, smallest(-remoteness, OUTLIERS))
+        means = pooled_mean(centred, np.argsort(cells, kind="stable"), offsets_of(np.bincount(cells)))
+        stand_ins: Floats = (means + middle + self.centre).astype(bag.dtype)
+        return stand_ins
 
     def points_of(self, bags: Bags, seed: int) -> Bags:
         """The bags on the sphere, with each large one replaced by its cover."""
         if has_large(bags):
             bags = Bags.join([self.cover(bag, seed) if len(bag) > EXACT_SIZE else bag for bag in bags])
         return self.bags(bags)
+
+
+def _cells(points: Floats, sample: Ints, outliers: Ints) -> Ints:
+    """Each point's cell. The centres are the sample, then the points least like any centre so far."""
+    fresh, likeness = np.concatenate([sample, outliers]), np.full(len(points), -1, np.float32)
+    for _ in range((REDUCED_SIZE - len(fresh)) // COVER_STEP + 1):
+        np.maximum(likeness, (points[fresh] @ points.T).max(axis=0), out=likeness)
+        likeness[fresh] = np.inf
+        fresh = smallest(likeness, COVER_STEP)
+    centres = np.setdiff1d(np.flatnonzero(np.isinf(likeness)), outliers)
+    cells: Ints = (points @ points[centres].T).argmax(axis=1)
+    cells[np.concatenate([centres, outliers])] = np.arange(REDUCED_SIZE)
+    return cells
 
 
 def feature_scale(snapshot: Snapshot) -> Transform:
