@@ -95,7 +95,7 @@ def curves(data_dir: Path, plots: Path) -> None:
 
 
 def plot(means: dict[str, np.ndarray], target: float, path: Path) -> None:
-    figure, panels = new_figure(4, 2, sharex=True)
+    figure, panels = new_figure(4, 2)
     shown = ["Mean", *FAMILIES]
     for panel, family in zip(panels.flat, shown, strict=False):
         for name, curve in zip(CONTENDERS, means[family], strict=True):

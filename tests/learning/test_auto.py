@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from nextbag_learning import Bags, LearnerConfig, Pool, Smile
 from nextbag_learning.cache import Cache
-from nextbag_learning.models.auto import prototypes, sphere
+from nextbag_learning.models.auto import prototypes, sphere, summaries
 from nextbag_learning.models.auto.space import SphereSpace
 from nextbag_learning.models.base import Training
 from nextbag_learning.reduction import REDUCED_SIZE
@@ -95,6 +95,13 @@ def test_instances_past_the_width_bound_are_projected(monkeypatch):
     assert auc_of_the_rest(arrays, truth) > 0.9
 
 
+def test_it_learns_from_fewer_instances_than_features():
+    truth = np.arange(50) % 2
+    arrays = (np.random.default_rng(0).random((50, 5, 400)) < 0.05).astype(np.float32)
+    arrays[truth == 1, 0, :8] = 1
+    assert auc_of_the_rest(arrays, truth) > 0.95
+
+
 def test_sparse_counts_keep_their_relative_scale_and_other_features_do_not():
     rng = np.random.default_rng(0)
     counts = (rng.random((40, 10, 30)) < 0.05) * np.arange(1.0, 31)
@@ -136,3 +143,13 @@ def test_the_smile_setting_reaches_the_model():
     labels = labels_for(truth, range(10))
     off, on = (learner_for(arrays, {"smile": {"bags": bags}}).fit(labels).scores() for bags in (0, 20))
     assert not np.allclose(off, on, atol=1e-4)
+
+
+@pytest.mark.filterwarnings("error")
+def test_wild_values_outside_the_reference_bags_leave_the_scores_sound():
+    arrays, truth = planted(400)
+    wild = np.setdiff1d(range(400), snapshot_of(arrays).sample_bags(summaries.REFERENCE_BAGS))[:8]
+    for index in wild:
+        arrays[index][-1, 3:] = 1e6 * np.random.default_rng(index).normal(size=3)
+    scores = learner_for(arrays).fit(labels_for(truth, {*range(20), *wild})).scores()
+    assert np.abs(scores).max() < 100

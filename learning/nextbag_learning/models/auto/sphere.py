@@ -119,7 +119,7 @@ def feature_scale(snapshot: Snapshot) -> Transform:
 
 def sample_with_bags(snapshot: Snapshot) -> tuple[Floats, Ints]:
     """A few instances from each of many bags, in a random order, and the bag that each came from."""
-    count = min(SAMPLED_INSTANCES, max(256, SAMPLE_VALUES // snapshot.pool.width))
+    count = min(SAMPLED_INSTANCES, max(MAX_WIDTH, SAMPLE_VALUES // snapshot.pool.width))
     bags = snapshot.sample_bags(min(SAMPLED_BAGS, count))
     rng = np.random.default_rng(snapshot.seed)
     parts = []
@@ -144,10 +144,10 @@ def inverse_root(covariance: Floats, shrinkage: float) -> Floats:
     return matrix
 
 
-def denoising(noise: Floats, total: Floats, pause: Callable[[], None]) -> Floats:
+def denoising(noise: Floats, total: Floats, shrinkage: float, pause: Callable[[], None]) -> Floats:
     """Whitens the noise and damps the directions that hold little else. The widest come first."""
     pause()
-    matrix = inverse_root(noise, SHRINKAGE)
+    matrix = inverse_root(noise, shrinkage)
     pause()
     variances, axes = np.linalg.eigh(matrix.T @ total @ matrix)
     matrix = matrix @ axes
@@ -189,10 +189,12 @@ def fit_sphere(snapshot: Snapshot) -> Sphere:
         points = points @ projection
     total = scatter(points)
     matrix = inverse_root(total, shrinkage=1).astype(np.float32)
+    # With about as many features as instances, whitening would leave every pair equally far apart.
+    shrinkage = SHRINKAGE + 6 * max(0, points.shape[1] / len(points) - 0.7)
     for _ in range(ROUNDS):
         near = neighbours(points @ matrix, owners, snapshot.pause)
         differences = (points[near] - points[: len(near), None]).reshape(near.size, -1)
-        matrix = denoising(scatter(differences) / 2, total, snapshot.pause)
+        matrix = denoising(scatter(differences) / 2, total, shrinkage, snapshot.pause)
     matrix /= np.sqrt(squared_norms(points @ matrix).mean()) or 1
     if projection is not None:
         matrix = projection @ matrix

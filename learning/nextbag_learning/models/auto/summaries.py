@@ -79,7 +79,8 @@ class ExtentKernel(Stored):
         return means, self._norms(means)
 
     def _norms(self, means: Floats) -> Floats:
-        return np.sqrt(np.maximum(1 - 2 * means + self.mean, 1e-3))
+        norms: Floats = np.sqrt(np.maximum(1 - 2 * means + self.mean, 1e-3))
+        return norms
 
     def weighted_sum(self, support: Floats, weights: Floats) -> Callable[[Floats], Floats]:
         """`self(rows, support) @ weights` as a function of raw extents, with the support's part done once."""
@@ -95,6 +96,8 @@ class ExtentKernel(Stored):
             exponents = rows @ directions
             exponents -= anchor_norms
             exponents -= squared_norms(rows)[:, None]
+            # Between two far outliers, rounding alone can leave an exponent large enough to overflow.
+            np.minimum(exponents, 0, out=exponents)
             weighted, means = (np.exp(exponents, out=exponents) @ sums).T
             scores: Floats = (weighted - total * means - offset) / self._norms(means)
             return scores
