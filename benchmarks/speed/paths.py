@@ -16,6 +16,7 @@ from benchmarks.speed.harness import MB, PATIENCE_SECONDS, Campaign, fresh_serve
 from benchmarks.speed.pools import DigitPool, as_bags
 from benchmarks.speed.rounds import MODELS, Run
 from benchmarks.speed.scorecard import bounded, heading, note, within
+from nextbag.transport import in_slices
 from tests.servers import NEXTBAG, Server
 
 MEMORY_CAP_BYTES = 1024**3
@@ -41,7 +42,8 @@ def _npz(pool: DigitPool) -> bytes:
 
 def _post_bags(server: Server, body: bytes, content_type: str) -> None:
     path = f"/v1/sessions/{server.client().create_session().id}/bags"
-    server.http().post(path, content=body, headers={"Content-Type": content_type}).raise_for_status()
+    headers = {"Content-Type": content_type, "Content-Length": str(len(body))}
+    server.http().post(path, content=in_slices(body), headers=headers).raise_for_status()
 
 
 def uploads(run: Run) -> None:

@@ -13,7 +13,7 @@ from sklearn.svm import SVC
 from benchmarks.speed.harness import seconds
 from benchmarks.speed.pools import DigitPool, Pool
 
-logging.getLogger("sawmil").setLevel(logging.ERROR)  # it warns on every fit of a linear kernel
+logging.disable(logging.WARNING)  # sawmil warns on every fit of a linear kernel
 
 LABELS = 100
 PROTOTYPES = 250  # five from each of 50 positive bags
@@ -50,16 +50,16 @@ def activeml_margin(pool: DigitPool) -> float:
 
 def milic_afresh(pool: DigitPool) -> float:
     """Maps every bag onto the prototypes in blocked float32 NumPy, then fits and scores the SVM."""
-    blocks, labeled = [part for block in pool.blocks() for part in np.array_split(block, 16)], _labeled(pool)
+    blocks, labeled = [part for block in pool.blocks() for part in np.array_split(block, 64)], _labeled(pool)
     prototypes = blocks[0].reshape(-1, pool.features)[:PROTOTYPES]
+    sharpness = 2 / prototypes.var(axis=0).sum()
 
     def similarities(block):
         rows = block.reshape(-1, pool.features)
         distances = rows @ (-2 * prototypes.T)
         distances += np.einsum("ij,ij->i", rows, rows)[:, None]
-        return np.exp(
-            -(distances.reshape(len(block), -1, PROTOTYPES).min(axis=1) + (prototypes**2).sum(axis=1))
-        )
+        nearest = distances.reshape(len(block), -1, PROTOTYPES).min(axis=1) + (prototypes**2).sum(axis=1)
+        return np.exp(-sharpness * nearest)
 
     def query():
         mapped = np.concatenate([similarities(block) for block in blocks])

@@ -8,8 +8,8 @@ from nextbag_cli.main import main
 
 INTRODUCTION = """# The command line
 
-Every option is also an environment variable: `--data-dir` is `NEXTBAG_DATA_DIR`. Commands that talk to a service
-also take these three, which are not repeated below:
+Every option is also an environment variable: `--data-dir` is `NEXTBAG_DATA_DIR`. Commands that talk to a
+service also take these three, which are not repeated below:
 
 | Option | Meaning |
 |---|---|

@@ -6,6 +6,7 @@ import random
 import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,6 +20,7 @@ FIRST_PAUSE_SECONDS = 0.05
 LONGEST_PAUSE_SECONDS = 1.0
 TIMEOUT = httpx.Timeout(connect=5, read=3600, write=120, pool=None)  # an export is computed before it is sent
 PAGE_SIZE = 1000
+SLICE_BYTES = 1024**2
 
 _TRY_AGAIN = {408, 429, 502, 503, 504}
 _ERRORS = {400: InvalidRequest, 401: NotAllowed, 403: NotAllowed, 404: NotFound, 409: Conflict}
@@ -43,6 +45,11 @@ def to_json(value: Any) -> bytes:
 
 def given(**values: Any) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
+
+
+def in_slices(content: bytes) -> Iterator[bytes]:
+    """httpx copies all that is left of a body after each write, which is slow for a large one."""
+    return (content[start : start + SLICE_BYTES] for start in range(0, len(content), SLICE_BYTES))
 
 
 class _Busy(Exception):
@@ -114,6 +121,9 @@ class Transport:
             {} if method == "GET" else {"Idempotency-Key": uuid.uuid4().hex, "Content-Type": content_type}
         )
         body = content if json is None else to_json(json)
+        if isinstance(body, bytes) and len(body) > SLICE_BYTES:
+            headers["Content-Length"] = str(len(body))
+            body = partial(in_slices, body)
 
         def attempt() -> httpx.Response:
             sent = body() if callable(body) else body
@@ -149,15 +159,15 @@ class Transport:
 
     def download(self, path: str, params: Mapping[str, Any], target: Path) -> httpx.Headers:
         """The target appears only once it is whole."""
-        partial = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.part")
+        unfinished = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.part")
 
         def attempt() -> httpx.Headers:
-            with partial.open("wb") as file, self._http.stream("GET", path, params=params) as response:
+            with unfinished.open("wb") as file, self._http.stream("GET", path, params=params) as response:
                 _raise_for_problem(response)
                 file.writelines(response.iter_bytes())
                 file.flush()
                 os.fsync(file.fileno())
-            partial.replace(target)
+            unfinished.replace(target)
             return response.headers
 
         try:
@@ -165,4 +175,4 @@ class Transport:
         except OSError as error:
             raise InputError(f"Cannot write {target}: {error.strerror}.") from error
         finally:
-            partial.unlink(missing_ok=True)
+            unfinished.unlink(missing_ok=True)

@@ -50,8 +50,6 @@ class JobQueue:
                 args,
                 timeout=-1,
                 ttl=JOB_SECONDS,
-                result_ttl=0,
-                failure_ttl=JOB_SECONDS,
                 description=kind,
                 pipeline=pipeline,
             )

@@ -23,6 +23,7 @@ from nextbag_store.files import Files
 
 # Each map holds a file descriptor, and a pool may have thousands of tiny segments.
 MAP_FROM_BYTES = 1024 * 1024
+HEADER_BYTES = 256  # more than that of any .npy matrix
 
 
 class Record(TypedDict):
@@ -96,23 +97,26 @@ class Segment:
     def _open(self, part: str) -> BinaryIO:
         return self._files.open(self.entry["blobs"][part])
 
-    def _load(self, part: str) -> NDArray[Any]:
+    def _content(self, part: str) -> bytes | mmap.mmap:
         # np.load maps only by name, and an S3 cache may evict that name at any moment.
         with self._open(part) as file:
             if os.fstat(file.fileno()).st_size < MAP_FROM_BYTES:
-                return np.asarray(np.load(file))
-            np.lib.format.read_magic(file)
-            shape, _, dtype = np.lib.format.read_array_header_1_0(file)
-            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-            return np.frombuffer(mapped, dtype, offset=file.tell()).reshape(shape)
+                return file.read()
+            return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
     @cached_property
     def instances(self) -> NDArray[Any]:
-        return self._load("instances")
+        content = self._content("instances")
+        header = io.BytesIO(content[:HEADER_BYTES])
+        np.lib.format.read_magic(header)
+        shape, _, dtype = np.lib.format.read_array_header_1_0(header)
+        return np.frombuffer(content, dtype, offset=header.tell()).reshape(shape)
 
     @cached_property
     def _offsets(self) -> NDArray[np.int64]:
-        return self._load("offsets")
+        """Every query reads this. The shape is known, and parsing the header would be most of the cost."""
+        content, values = self._content("offsets"), 2 * (len(self.numbers) + 1)
+        return np.frombuffer(content, "<i8", offset=len(content) - 8 * values).reshape(-1, 2)
 
     @property
     def offsets(self) -> NDArray[np.int64]:

@@ -4,6 +4,7 @@ import contextlib
 import logging
 import signal
 import time
+from typing import Any
 
 from redis import RedisError
 from rq import Queue, SimpleWorker
@@ -19,6 +20,7 @@ from nextbag_workers.jobs import current_host
 QUIET_SECONDS = 0.02  # answers that come back to back leave no time to prepare anything
 IDLE_SECONDS = 1.0
 RECONNECT_SECONDS = 0.2
+HEARTBEAT_SECONDS = 30
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 logger = logging.getLogger(__name__)
@@ -31,6 +33,7 @@ class WarmWorker(SimpleWorker):
     def __init__(self, host: Host) -> None:
         super().__init__(host.queues, connection=host.store.queue.redis, serializer=JSONSerializer)
         self._host = host
+        self._next_heartbeat = 0.0
         host.run_waiting = self._run_waiting
 
     def _dequeue(self, queues: list[Queue], timeout: float | None) -> tuple[Job, Queue] | None:
@@ -55,6 +58,20 @@ class WarmWorker(SimpleWorker):
         except RedisError as error:  # RQ would log it as a crash
             logger.warning("Lost Redis: %s", error)
         return None
+
+    def execute_job(self, job: Job, queue: Queue) -> None:
+        """Without RQ's registries. They serve to find lost jobs, which the next read does much sooner."""
+        try:
+            job.perform()
+        except Exception:
+            logger.exception("A job failed", extra={"job": job.description})
+        self.connection.delete(job.key)
+
+    def heartbeat(self, timeout: int | None = None, pipeline: Any = None) -> None:
+        """RQ would send one after every job. The claims are what shows that a worker is alive."""
+        if time.monotonic() >= self._next_heartbeat:
+            self._next_heartbeat = time.monotonic() + HEARTBEAT_SECONDS
+            super().heartbeat(timeout, pipeline)
 
     def _run_waiting(self, queues: list[Queue]) -> bool:
         if found := self._dequeue(queues, None):
@@ -84,7 +101,7 @@ def run_worker(store: Store, cache_bytes: int) -> None:
         while not host.stopping:
             # RQ gives up when Redis goes away; the caches outlast that.
             try:
-                WarmWorker(host).work(logging_level="WARNING")  # RQ writes three lines a job otherwise
+                WarmWorker(host).work(logging_level="WARNING")
             except RedisError as error:
                 logger.warning("Waiting for Redis: %s", error)
             time.sleep(0 if host.stopping else RECONNECT_SECONDS)

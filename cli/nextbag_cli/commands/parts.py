@@ -14,6 +14,7 @@ from nextbag_cli.running.deployment import (
     host_option,
     pass_deployment,
     port_option,
+    threads_for_each,
     token_option,
 )
 
@@ -60,7 +61,7 @@ def api(
 
 
 @click.command()
-@option("--threads", type=click.IntRange(1), show_default="every core", help="Threads for linear algebra.")
+@option("--threads", type=click.IntRange(1), show_default="all cores but one", help="For linear algebra.")
 @cache_option
 @pass_deployment("info")
 def worker(deployment: Deployment, threads: int | None, cache_mb: int) -> None:
@@ -71,5 +72,5 @@ def worker(deployment: Deployment, threads: int | None, cache_mb: int) -> None:
 
     _allow_many_open_files()
     deployment.check()
-    with threadpool_limits(threads):
+    with threadpool_limits(threads or threads_for_each(1)):
         run_worker(deployment.open_store(PATIENT_RETRIES), cache_mb * MIB)

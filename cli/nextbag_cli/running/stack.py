@@ -2,7 +2,6 @@
 
 import contextlib
 import fcntl
-import os
 import socket
 import sys
 import time
@@ -17,7 +16,7 @@ from redis import RedisError
 
 from nextbag.local import URL_FILE
 from nextbag_cli.running import local_redis
-from nextbag_cli.running.deployment import Deployment
+from nextbag_cli.running.deployment import Deployment, threads_for_each
 from nextbag_cli.running.supervisor import POLL_SECONDS, Child, Supervisor
 from nextbag_store.store import Store
 
@@ -90,7 +89,7 @@ def _service_children(deployment: Deployment, chosen: StackOptions, token: str, 
     environment = deployment.as_environment()
     api = [*NEXTBAG, "api", f"--listener={listener}", f"--api-processes={chosen.api_processes}"]
     api += [f"--allow-origin={origin}" for origin in chosen.allow_origin]
-    threads = max(1, (os.cpu_count() or 1) // max(1, chosen.workers))
+    threads = threads_for_each(chosen.workers)
     worker = [*NEXTBAG, "worker", f"--threads={threads}", f"--cache-mb={chosen.cache_mb}"]
     return [
         Child(
