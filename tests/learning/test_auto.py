@@ -146,10 +146,8 @@ def test_the_smile_setting_reaches_the_model():
 
 
 @pytest.mark.filterwarnings("error")
-def test_wild_values_outside_the_reference_bags_leave_the_scores_sound():
-    arrays, truth = planted(400)
-    wild = np.setdiff1d(range(400), snapshot_of(arrays).sample_bags(summaries.REFERENCE_BAGS))[:8]
-    for index in wild:
-        arrays[index][-1, 3:] = 1e6 * np.random.default_rng(index).normal(size=3)
-    scores = learner_for(arrays).fit(labels_for(truth, {*range(20), *wild})).scores()
+def test_far_outliers_do_not_overflow_the_extent_kernel():
+    kernel = summaries.ExtentKernel.fit(snapshot_of(planted(40)[0]))
+    wild = 1e6 * np.random.default_rng(0).normal(size=(20, 18)).astype(np.float32)
+    scores = kernel.weighted_sum(kernel.transform(wild), np.ones(20, np.float32))(wild)
     assert np.abs(scores).max() < 100
