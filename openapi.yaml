@@ -964,7 +964,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Undone'
+                $ref: '#/components/schemas/Answer'
               example:
                 bag_id: img/042.jpg
                 label: positive
@@ -974,10 +974,9 @@ paths:
                 exclude: false
                 uploaded: false
                 replaced: false
-                undone: true
+                undone: false
                 ref: null
                 created_at: '2027-01-02T10:00:00Z'
-                bag_label: null
         default:
           $ref: '#/components/responses/Problem'
       summary: Undo an answer, which restores the one before it
@@ -1520,6 +1519,13 @@ paths:
       tags:
       - Tokens
       operationId: issue_token
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        description: Sending the same request again with the same key changes nothing.
+        schema:
+          type: string
+          maxLength: 200
     get:
       parameters:
       - in: query
@@ -2592,70 +2598,6 @@ components:
       required:
       - answers
       - next_cursor
-      additionalProperties: false
-    Undone:
-      type: object
-      properties:
-        id:
-          type: integer
-        bag_id:
-          type: string
-        annotator:
-          type:
-          - string
-          - 'null'
-        label:
-          anyOf:
-          - type:
-            - string
-            - number
-            - boolean
-            - 'null'
-          - type: array
-            items: {}
-          description: A class name, or a list of them in a multi-label session.
-        skip:
-          type: boolean
-        exclude:
-          type: boolean
-        uploaded:
-          type: boolean
-          description: The label came with the bag.
-        replaced:
-          type: boolean
-          description: It took the place of an earlier answer.
-        undone:
-          type: boolean
-        ref:
-          type:
-          - string
-          - 'null'
-        created_at:
-          type: string
-          format: date-time
-        bag_label:
-          anyOf:
-          - type:
-            - string
-            - number
-            - boolean
-            - 'null'
-          - type: array
-            items: {}
-          description: A class name, or a list of them in a multi-label session.
-      required:
-      - annotator
-      - bag_id
-      - bag_label
-      - created_at
-      - exclude
-      - id
-      - label
-      - ref
-      - replaced
-      - skip
-      - undone
-      - uploaded
       additionalProperties: false
     Vote:
       type: object

@@ -99,12 +99,6 @@ class Answer(Schema):
     }
 
 
-class Undone(Answer):
-    bag_label = Label(required=True)
-
-    example: ClassVar = Answer.example | {"undone": True, "bag_label": None}
-
-
 class Recorded(Schema):
     answers = rows_field(Answer)
     next = fields.Nested(Queries)

@@ -156,6 +156,12 @@ class FromModel(Schema):
     stale = fields.Boolean(required=True, metadata=about("The wait ran out, or training failed."))
 
 
+class Health(Schema):
+    status = fields.String(required=True)
+
+    example: ClassVar = {"status": "ok"}
+
+
 class Fault(Schema):
     field = fields.String(required=True)
     message = fields.String(required=True)

@@ -51,9 +51,3 @@ class TokenPage(Page):
     tokens = rows_field(Token)
 
     example: ClassVar = {"tokens": [Token.example], "next_cursor": None}
-
-
-class Health(Schema):
-    status = fields.String(required=True)
-
-    example: ClassVar = {"status": "ok"}

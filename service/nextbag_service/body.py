@@ -91,14 +91,18 @@ def parse_json(content: bytes, name: str, allowed: JsonLimits, advice: str = "")
     ):
         if len(content) > most and sum(map(content.count, marks)) > most:
             raise RequestEntityTooLarge(f"{name} holds more than the limit of {most:,} {what}.{advice}")
-    with contextlib.suppress(msgspec.DecodeError, ValueError, RecursionError):
-        return msgspec.json.decode(content)  # orjson would reserve 12 times the body's size
-    # Python writes NaN and Infinity into JSON. Reading them lets the error name the bag that holds one.
     try:
-        value = json.loads(content)
-        msgspec.json.encode(value)  # refuses the lone surrogates that json lets in
+        return _parse(content.decode("utf-8-sig"))
     except (ValueError, RecursionError) as error:
-        raise BadRequest(f"{name} is not valid JSON: {error}.{advice}") from None
+        raise BadRequest(f"{name} is not valid JSON in UTF-8: {error}.{advice}") from None
+
+
+def _parse(text: str) -> Any:
+    with contextlib.suppress(msgspec.DecodeError):
+        return msgspec.json.decode(text)  # orjson would reserve 12 times the body's size
+    # Python writes NaN and Infinity into JSON. Reading them lets the error name the bag that holds one.
+    value = json.loads(text)
+    msgspec.json.encode(value)  # refuses the lone surrogates that json lets in
     return value
 
 

@@ -26,7 +26,6 @@ def record(session: StoredSession, answers: Sequence[NewAnswer]) -> list[AnswerE
 def undo(
     session: StoredSession, answer: int, only_of: str | None = None, at: int | None = None
 ) -> AnswerEvent:
-    """Returns the answer, with the bag's label as it is now."""
     try:
         event: AnswerEvent = session.write("undo", answer=answer, annotator=only_of, at=at)["event"]
     except Refused:

@@ -27,7 +27,7 @@ MANIFEST = "session.json"
 CHECKSUM = "session.sha256"
 MANIFEST_BYTES = 2 * 1024**3
 REPLAY_STEP = 1000
-_ANSWER_FIELDS = ("bag_id", "annotator", "action", "needed", "label", "ref", "uploaded", "at")
+_ANSWER_FIELDS = ("bag_id", "annotator", "action", "needed", "label", "ref", "final", "uploaded", "at")
 
 
 class _Member(tarfile.TarInfo):

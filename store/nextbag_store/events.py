@@ -1,4 +1,4 @@
-"""The entries of a session's log. The log and the files that it names are the truth; the rest is derived."""
+"""The entries of a session's log, from which its labels, counts and models all follow."""
 
 from typing import Literal, NotRequired, TypedDict
 
@@ -17,9 +17,8 @@ def encode_label(label: Label) -> str:
     return ",".join(map(str, label))
 
 
-def decode_label(code: str | bytes) -> Label:
-    text = code.decode() if isinstance(code, bytes) else code
-    return tuple(map(int, text.split(","))) if text else ()
+def decode_label(code: str) -> Label:
+    return tuple(map(int, code.split(","))) if code else ()
 
 
 class _Logged(TypedDict):
@@ -40,6 +39,7 @@ class NewAnswer(TypedDict):
     needed: int  # how many annotators must answer before the bag has a label
     label: NotRequired[str]
     ref: NotRequired[str]
+    final: NotRequired[bool]  # an admin's word, over any majority
     uploaded: NotRequired[bool]
 
 
@@ -52,6 +52,12 @@ class AnswerEvent(NewAnswer, _Outcome):
 class UndoEvent(_Outcome):
     kind: Literal["undo"]
     answer: int
+
+
+class SettleEvent(_Outcome):
+    """The bag's answers became enough when `answers_per_bag` was lowered."""
+
+    kind: Literal["settle"]
 
 
 class BagsEvent(_Logged):
@@ -70,4 +76,4 @@ class AuditEvent(_Logged):
     sample: NotRequired[str]
 
 
-Event = AnswerEvent | UndoEvent | BagsEvent | SettingsEvent | AuditEvent
+Event = AnswerEvent | UndoEvent | SettleEvent | BagsEvent | SettingsEvent | AuditEvent

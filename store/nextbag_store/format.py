@@ -23,7 +23,7 @@ def check_format(found: object, where: str) -> None:
 def open_data_dir(data_dir: Path) -> None:
     marker, found = data_dir / "format", ""
     with contextlib.suppress(FileNotFoundError):
-        found = marker.read_text(errors="replace").strip()
+        found = marker.read_text().strip()
     if found:
         check_format(found, f"The data directory {data_dir}")
     else:
@@ -33,4 +33,4 @@ def open_data_dir(data_dir: Path) -> None:
 
 def open_database(redis: Redis) -> None:
     if found := redis.set("nextbag:format", FORMAT_VERSION, nx=True, get=True):
-        check_format(found.decode(errors="replace"), "The data in Redis")
+        check_format(found.decode(), "The data in Redis")

@@ -26,6 +26,8 @@ class Shortlist:
     entries: Sequence[ShortlistEntry]
     drained: Mapping[str, str]
     stopped: bool
+    budget: int | None  # the most bags that may have a label
+    half_answered: int
 
 
 @dataclass(frozen=True)
@@ -80,5 +82,5 @@ def report(session: StoredSession, name: str, wait: float, **arguments: Any) -> 
     while status.model_version < wanted and not status.failed and time.monotonic() < deadline:
         await_signal(session, status, deadline)
         status = model_status(session)
-    result: dict[str, Any] = session.queue.report(session.uid, name, **arguments)
+    result: dict[str, Any] = session.queue.report(session.uid, status.model_version, name, arguments)
     return result | {"stale": result["model_version"] < wanted}

@@ -63,7 +63,7 @@ def read_bags(session: StoredSession, numbers: Sequence[int]) -> list[StoredBag]
             record=segment.record(position),
             size=segment.size(position),
             state=(state or b"open").decode(),
-            label=None if label is None else decode_label(label),
+            label=None if label is None else decode_label(label.decode()),
             media_type=orjson.loads(media)["content_type"] if media else None,
         )
         for (segment, position), state, label, media in zip(locate(session, numbers), *columns, strict=True)

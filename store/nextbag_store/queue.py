@@ -24,14 +24,19 @@ DEATH_MEMORY_SECONDS = 600
 NO_WORKER_SECONDS = 10
 MAX_WORKERS_PER_REPORT = 3
 
-TRAINING, REPORTS = "training", "reports"
+# In order of priority. Lookups are the reports quick enough to run in the middle of training.
+KINDS = TRAINING, LOOKUPS, REPORTS = "training", "lookups", "reports"
 ANY_WORKER = ""
-_JOBS = {TRAINING: "nextbag_workers.jobs.train", REPORTS: "nextbag_workers.jobs.report"}
+_LOOKUP_NAMES = {"ranking", "predict", "model"}
 _ERRORS = {error.__name__: error for error in (Conflict, Invalid, Missing)}
 
 
 def _claim_key(uid: str) -> str:
     return f"nextbag:claim:{uid}"
+
+
+def kind_of_report(name: str) -> str:
+    return LOOKUPS if name in _LOOKUP_NAMES else REPORTS
 
 
 class JobQueue:
@@ -46,7 +51,7 @@ class JobQueue:
         queue = self.queue(kind, worker)
         with self.redis.pipeline() as pipeline:
             queue.enqueue_call(
-                _JOBS[kind],
+                "nextbag_workers.jobs.train" if kind == TRAINING else "nextbag_workers.jobs.report",
                 args,
                 timeout=-1,
                 ttl=JOB_SECONDS,
@@ -64,19 +69,20 @@ class JobQueue:
         if worker is not None:
             self.enqueue(TRAINING, worker.decode(), uid)
 
-    def report(self, uid: str, name: str, **arguments: Any) -> Any:
-        """Has a worker compute something from the session's model, and waits for it."""
+    def report(self, uid: str, version: int, name: str, arguments: dict[str, Any]) -> Any:
+        """Has a worker compute something from a model of at least this version, and waits for it."""
+        kind = kind_of_report(name)
         for _ in range(MAX_WORKERS_PER_REPORT):
             mailbox = f"nextbag:result:{uuid.uuid4().hex}"
-            self.enqueue(REPORTS, self._holder(uid), uid, mailbox, name, arguments)
-            if (reply := self._await(uid, mailbox)) is None:
+            self.enqueue(kind, self._holder(uid), uid, mailbox, version, name, arguments)
+            if (reply := self._await(kind, uid, mailbox)) is None:
                 continue
             if "error" in reply:
                 raise _ERRORS.get(reply["kind"], Unavailable)(reply["error"])
             return reply["result"]
         raise Unavailable("No worker finished this request. Check that workers are running, and their logs.")
 
-    def _await(self, uid: str, mailbox: str) -> Any:
+    def _await(self, kind: str, uid: str, mailbox: str) -> Any:
         """The reply, or None once the job must have been lost with its worker or its queue."""
         started = time.monotonic()
         while True:
@@ -85,11 +91,11 @@ class JobQueue:
             workers, waited = self.workers(), time.monotonic() - started
             if not workers and waited > NO_WORKER_SECONDS:
                 raise Unavailable("No worker is running.")
-            if waited > CLAIM_MS / 1000 and self._is_lost(uid, mailbox, workers):
+            if waited > CLAIM_MS / 1000 and self._is_lost(kind, uid, mailbox, workers):
                 return None
 
-    def _is_lost(self, uid: str, mailbox: str, workers: Sequence[str]) -> bool:
-        may_be_queued = any(self.queue(REPORTS, worker).count for worker in (ANY_WORKER, self._holder(uid)))
+    def _is_lost(self, kind: str, uid: str, mailbox: str, workers: Sequence[str]) -> bool:
+        may_be_queued = any(self.queue(kind, worker).count for worker in (ANY_WORKER, self._holder(uid)))
         if started_by := self.redis.get(f"{mailbox}:started"):
             return started_by.decode() not in workers
         return not may_be_queued

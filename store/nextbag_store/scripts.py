@@ -11,7 +11,7 @@ _SHARED_PARTS = {
     "add_media": ("prelude", "hold"),
     "answer": ("prelude", "rule"),
     "change_leases": ("prelude", "leases"),
-    "configure": ("prelude",),
+    "configure": ("prelude", "rule"),
     "demand": ("prelude", "leases"),
     "lease": ("prelude", "model", "leases"),
     "model_status": ("prelude", "model"),

@@ -19,6 +19,8 @@ LOG_PAGE = 5000
 KEYS = (
     "info",  # hash: public id, settings, feature count
     "log",  # list of events
+    "refs",  # hash: a caller's own id for an answer -> answer id
+    "media",  # hash: bag -> the place of its file
     # Kept in step with the log by the scripts:
     "counts",  # hash
     "segments",  # sorted set, by the number of the first bag
@@ -29,8 +31,6 @@ KEYS = (
     "review",  # sorted set of bags
     "history",  # sorted set of answer ids
     "undone",  # set of answer ids
-    "refs",  # hash: a caller's own id for an answer -> answer id
-    "media",  # hash: bag -> the place of its file
     "blobs",  # set of the files that the session holds
     # Can be deleted at any time without loss:
     "leases",  # sorted set: bag and annotator, by expiry

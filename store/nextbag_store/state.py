@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import orjson
 
-from nextbag_store.events import AnswerEvent, BagState, Event, Label, UndoEvent, decode_label
+from nextbag_store.events import AnswerEvent, BagState, Event, Label, SettleEvent, UndoEvent, decode_label
 from nextbag_store.segments import SegmentEntry
 
 
@@ -16,6 +16,7 @@ class SessionState:
     settings: dict[str, Any] = field(default_factory=dict)
     segments: tuple[SegmentEntry, ...] = ()
     audit: dict[int, float] = field(default_factory=dict)
+    ever_audited: frozenset[int] = frozenset()
     labels: dict[int, Label] = field(default_factory=dict)  # in the order that the bags got them
     unlabeled: dict[int, BagState] = field(default_factory=dict)  # bags that have answers but no label
     answers: dict[int, tuple[AnswerEvent, ...]] = field(default_factory=dict)  # those not undone
@@ -30,11 +31,11 @@ class SessionState:
         )
 
     def votes(self, bag: int) -> dict[str, Label]:
-        """Each annotator's latest label for the bag."""
+        """Each annotator's latest label for the bag. Uploaded and final labels are not opinions."""
         return {
             answer["annotator"]: decode_label(answer["label"])
             for answer in self.answers.get(bag, ())
-            if answer["action"] == "label" and not answer.get("uploaded")
+            if answer["action"] == "label" and not answer.get("uploaded") and not answer.get("final")
         }
 
     def apply(self, event: Event) -> None:
@@ -45,15 +46,16 @@ class SessionState:
             self.segments += (event["segment"],)
         elif event["kind"] == "audit":
             self.audit = dict(orjson.loads(event.get("sample", "[]")))
+            self.ever_audited |= frozenset(self.audit)
         else:
             self._apply_outcome(event)
 
-    def _apply_outcome(self, event: AnswerEvent | UndoEvent) -> None:
+    def _apply_outcome(self, event: AnswerEvent | UndoEvent | SettleEvent) -> None:
         bag = event["bag"]
         before = self.answers.get(bag, ())
         if event["kind"] == "answer":
             self.answers[bag] = (*before, event)
-        else:
+        elif event["kind"] == "undo":
             self.answers[bag] = tuple(answer for answer in before if answer["id"] != event["answer"])
 
         self.unlabeled.pop(bag, None)

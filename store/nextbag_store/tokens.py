@@ -4,6 +4,7 @@ import hashlib
 import hmac
 import secrets
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import orjson
@@ -32,6 +33,7 @@ class Token:
     session: str | None = None
     session_uid: str | None = None
     created_at: int = 0
+    request_key: str = ""
 
     @property
     def id(self) -> str:
@@ -42,9 +44,13 @@ class Tokens:
     def __init__(self, redis: Redis) -> None:
         self._redis = redis
 
-    def issue(self, role: str, name: str, session: str | None, session_uid: str | None) -> tuple[Token, str]:
-        secret = new_secret()
-        token = Token(hash_secret(secret), role, name, session, session_uid, int(time.time() * 1000))
+    def issue(
+        self, role: str, name: str, session: str | None, session_uid: str | None, request_key: str
+    ) -> tuple[Token, str]:
+        """A secret cannot be shown twice, so a retry replaces the token whose reply was lost."""
+        secret, now = new_secret(), int(time.time() * 1000)
+        token = Token(hash_secret(secret), role, name, session, session_uid, now, request_key)
+        self._revoke_where(lambda earlier: bool(request_key) and earlier.request_key == request_key)
         self._redis.hset(_KEY, token.id, orjson.dumps(token))
         return token, secret
 
@@ -62,5 +68,8 @@ class Tokens:
             raise Missing(f"There is no token with the id {token_id!r:.40}.")
 
     def revoke_for(self, session_uid: str) -> None:
-        if ids := [token.id for token in self.all() if token.session_uid == session_uid]:
+        self._revoke_where(lambda token: token.session_uid == session_uid)
+
+    def _revoke_where(self, matches: Callable[[Token], bool]) -> None:
+        if ids := [token.id for token in self.all() if matches(token)]:
             self._redis.hdel(_KEY, *ids)

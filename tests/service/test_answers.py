@@ -1,6 +1,6 @@
 import pytest
 
-from nextbag import Conflict, InvalidRequest, NotAllowed, NotFound
+from nextbag import Bag, Conflict, InvalidRequest, NotAllowed, NotFound
 from tests.pools import witness_pool
 
 
@@ -109,7 +109,8 @@ def test_a_tie_waits_for_the_lead_and_agreement_is_reported(session):
     assert (progress.agreement.observed, progress.agreement.alpha) == (0.75, pytest.approx(8 / 15))
     assert [(tally.annotator, tally.labels) for tally in progress.annotators] == [("a", 4), ("b", 4)]
 
-    session.answer("bag-003", "positive", annotator="lead", final=True)
+    session.answer("bag-003", "positive", annotator="admin", final=True)
+    assert session.progress().agreement == progress.agreement
     session.answer("bag-003", "negative", annotator="a")
     assert (session.bag("bag-003").label, list(session.review())) == ("positive", [])
 
@@ -153,8 +154,45 @@ def test_an_annotators_token_acts_only_under_its_own_name(server, client, sessio
 
 
 def test_a_deleted_session_takes_its_tokens_along_but_not_an_admins(server, client, session):
-    annotator, admin = client.issue_token("ann", session=session.id), client.issue_token("lead", admin=True)
+    annotator, admin = client.issue_token("ann", session=session.id), client.issue_token("admin", admin=True)
     session.delete()
     server.client(admin.token).create_session(session.id)
     with pytest.raises(NotAllowed):
         server.client(annotator.token).session(session.id)
+
+
+def test_wanting_fewer_opinions_settles_the_bags_that_have_enough(client, session, tmp_path):
+    session.update(answers_per_bag=2)
+    session.answer_many([{"bag_id": f"bag-0{number:02}", "label": 0, "annotator": "a"} for number in (2, 10)])
+    session.answer("bag-000", "positive", final=True)
+    assert session.update(answers_per_bag=1).counts.classes == {"negative": 2, "positive": 1}
+    session.answer("bag-000", "negative", annotator="late")
+    session.backup(tmp_path / "backup.tar")
+    restored = client.restore(tmp_path / "backup.tar", f"{session.id}-again")
+    assert {bag.bag_id: bag.label for bag in restored.ranking(labeled=True)} == {
+        "bag-000": "positive",
+        "bag-002": "negative",
+        "bag-010": "negative",
+    }
+
+
+def test_an_uploaded_label_neither_overrules_a_vote_nor_goes_with_an_undo(client):
+    session = client.create_session(model="nsk")
+    session.add_bags([Bag("a", [[1]], label=1), Bag("b", [[2]])])
+    session.undo(session.answer("a", 1))
+    session.update(answers_per_bag=2)
+    session.answer("b", 1)
+    session.add_bags([Bag("b", [[2]], label=0)])
+    assert [bag.label for bag in session.bags()] == ["positive", None]
+
+
+def test_undo_does_not_show_an_annotator_what_others_said(http, session):
+    session.answer("bag-000", "positive", annotator="other")
+    skipped = session.skip("bag-000", annotator="me")
+    assert "positive" not in http.delete(f"/v1/sessions/{session.id}/answers/{skipped.id}").text
+
+
+def test_a_retried_token_replaces_the_one_whose_reply_was_lost(http, client):
+    body, key = {"role": "admin", "name": "retried"}, {"Idempotency-Key": "k"}
+    ids = [http.post("/v1/tokens", json=body, headers=key).json()["id"] for _ in range(2)]
+    assert [token.id for token in client.tokens() if token.name == "retried"] == ids[1:]

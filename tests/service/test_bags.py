@@ -117,12 +117,12 @@ def test_the_bag_of_the_wrong_width_is_the_one_that_differs_from_the_session(htt
     assert reply.json()["errors"][0]["bag_id"] == "first"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_json_as_windows_and_pandas_save_it(http, session, encoding):
+def test_json_as_windows_and_pandas_save_it(http, session):
     bag = {"bag_id": "ж", "instances": [ROW], "label": float("nan"), "group": ""}
     text = json.dumps({"bags": [bag]}, ensure_ascii=False, indent=1).replace("\n", "\r\n")
-    reply = http.post(f"/v1/sessions/{session.id}/bags", content=text.encode(encoding))
+    reply = http.post(f"/v1/sessions/{session.id}/bags", content=text.encode("utf-8-sig"))
     assert reply.json() == {"added": 1, "unchanged": 0, "labeled": 0}
+    assert "UTF-8" in http.post(f"/v1/sessions/{session.id}/bags", content=text.encode("utf-16")).text
     assert session.bag("ж").group is None
 
 

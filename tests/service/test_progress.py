@@ -16,6 +16,33 @@ def test_a_budget_is_never_overspent_and_can_be_raised(session, truth):
     assert session.next_query().status == "ok"
 
 
+def test_a_skip_does_not_use_up_the_budget(session, truth):
+    session.update(stopping={"label_budget": 1})
+    [query] = session.next_query(annotator="a")
+    assert session.next_query(annotator="b").status == "all_leased"
+    session.skip(query.bag_id, annotator="a")
+    assert len(label_queries(session, truth, 5, "a")) == 1
+
+
+def test_half_answered_bags_hold_their_place_in_the_budget_unless_skipped(session, truth):
+    session.update(stopping={"label_budget": 3}, answers_per_bag=2)
+    first = label_queries(session, truth, 9, "a")
+    assert len(first) == 3
+    session.skip(first[0], annotator="b")
+    assert len(label_queries(session, truth, 9, "b")) == 3
+    assert len(label_queries(session, truth, 9, "a")) == 1
+    assert (session.next_query(annotator="a").status, session.status().counts.labeled) == ("stopped", 3)
+
+
+def test_an_ended_audit_is_no_run_of_negatives(session):
+    session.update(stopping={"negative_run": 3})
+    session.answer("bag-000", "positive")
+    sample = session.next_query(session.start_audit(6))
+    session.answer_many([{"bag_id": query.bag_id, "label": 0} for query in sample])
+    session.end_audit()
+    assert session.next_query().status == "ok"
+
+
 def test_a_run_of_negatives_stops_only_after_a_first_positive(session):
     session.update(stopping={"negative_run": 3})
     session.answer_many([{"bag_id": f"bag-00{number}", "label": 0} for number in (1, 2, 4)])
@@ -68,7 +95,7 @@ def test_an_audit_takes_whole_groups_and_never_trains_the_model(large):
     session.update(stopping={"label_budget": 12})
     sample = session.next_query(size + 5)
     groups = {session.bag(query.bag_id).group for query in sample}
-    assert {query.reason for query in sample} == {"audit"}
+    assert {(query.reason, query.score) for query in sample} == {("audit", None)}
     assert len(sample) == size == 2 * len(groups)
     assert not groups & trained_on
     session.answer_many([{"bag_id": query.bag_id, "label": truth[query.bag_id]} for query in sample])

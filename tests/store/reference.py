@@ -11,6 +11,7 @@ class Said:
     action: str  # label, skip or exclude
     label: str | None
     needed: int
+    final: bool = False
     undone: bool = False
 
 
@@ -20,6 +21,8 @@ def outcome(answers):
     labels = [said for said in standing if said.action == "label"]
     if any(said.action == "exclude" for said in standing):
         return "excluded", None
+    if final := [said.label for said in labels if said.final]:
+        return "labeled", final[-1]
     if decisive := [said.label for said in labels if said.needed == 1]:
         return "labeled", decisive[-1]
     votes = {said.annotator: said.label for said in labels}

@@ -37,7 +37,9 @@ def session(store):
 def test_an_older_model_never_replaces_a_newer_one(session):
     uploads.add_bags(session, one_bag(), {})
     for version in (2, 1):
-        model.publish(session, version, model.Shortlist([{"bag": 0, "reason": f"v{version}"}], {}, False))
+        model.publish(
+            session, version, model.Shortlist([{"bag": 0, "reason": f"v{version}"}], {}, False, None, 0)
+        )
     model.publish_failure(session, 1, "late")
     status = model.model_status(session)
     assert (status.model_version, status.error) == (2, None)
@@ -118,7 +120,7 @@ def test_a_report_whose_worker_died_is_asked_again(store):
         return [job.args[1] for job in queue.queue(REPORTS).jobs[1:]]
 
     with ThreadPoolExecutor() as threads:
-        result = threads.submit(queue.report, "uid", "ranking")
+        result = threads.submit(queue.report, "uid", 1, "progress", {})
         [job] = wait_for(lambda: queue.queue(REPORTS).jobs)
         queue.start_report(job.args[1], "dead")
         queue.deliver(wait_for(next_mailbox)[0], "done")

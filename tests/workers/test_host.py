@@ -1,5 +1,7 @@
 """A worker's host driven in this process, against a real Redis that has no other worker."""
 
+import json
+
 import pytest
 
 from nextbag_learning import Learner
@@ -197,3 +199,33 @@ def test_a_version_that_ended_three_workers_is_marked_failed(store, new_session,
         store.queue.begin_attempt(uid, store.by_uid(uid).version())
     Host(store, 10**9).train(uid)
     assert (fits, "ended 3 workers" in session.status().training_error) == ([], True)
+
+
+def test_a_stale_query_keeps_to_the_budget(store, new_session):
+    session, uid = new_session()
+    session.update(stopping={"label_budget": 7})
+    Host(store, 10**9).train(uid)
+    [query] = session.next_query()
+    assert session.answer_and_next(query.bag_id, 0, wait=0).status == "stopped"
+
+
+def test_a_ranking_that_will_not_wait_comes_from_the_last_model_during_training(
+    monkeypatch, store, new_session
+):
+    session, uid = new_session("milic")
+    host = Host(store, 10**9)
+    host.train(uid)
+    trained = session.answer("bag-009", "positive").id - 1
+    monkeypatch.setattr(host_module, "TURN_SECONDS", 0)
+    arguments = {"class_index": 1, "labeled": None, "cursor": 0, "limit": 3}
+    waiting = [("last", trained), ("newest", trained + 1)]
+
+    def run_waiting(queues):
+        while waiting:
+            host.report(uid, *waiting.pop(), "ranking", arguments)
+        return False
+
+    host.run_waiting = run_waiting
+    host.train(uid)
+    assert json.loads(store.queue.redis.lpop("last"))["result"]["model_version"] == trained
+    assert store.queue.queue("lookups", host.name).count == 1  # the other waits for the training to end

@@ -26,7 +26,7 @@ def prepare_ahead(view: View, demand: Demand) -> None:
     if len(set(upcoming)) > MOST_OPEN_BAGS:
         return
     for bag in dict.fromkeys(upcoming):
-        if bag < view.state.bags:
+        if bag < view.state.bags and bag not in view.held_out:
             others = [lease for lease in demand.leases if lease.bag != bag]
             for label in _likely_labels(view, bag):
                 build_shortlist(view.after(bag, label), Demand(others, demand.needs))

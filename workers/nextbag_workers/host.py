@@ -12,7 +12,7 @@ from redis import RedisError
 from rq import Queue
 
 from nextbag_store.errors import Missing, StoreError, Unavailable
-from nextbag_store.queue import ANY_WORKER, CLAIM_MS, REPORTS, TRAINING
+from nextbag_store.queue import ANY_WORKER, CLAIM_MS, KINDS, REPORTS, TRAINING, kind_of_report
 from nextbag_store.store import Store
 from nextbag_workers.reports import REPORTS_BY_NAME, ReportRequest
 from nextbag_workers.warm import WarmSession
@@ -22,7 +22,8 @@ TURN_SECONDS = 0.05  # a job may run this long before other sessions' training g
 GLANCE_SECONDS = 0.002  # how often long work looks for waiting jobs
 TIDY_SECONDS = 5
 MOST_NESTED_JOBS = 4
-LEARNER_SHARE = 0.75  # of the budget; models and the replayed log need the rest
+COUNTED_SHARE = 0.8  # of the budget; Python's own objects and the allocator's gaps take the rest
+LEARNER_SHARE = 0.7  # of the budget; models and the replayed log need room too
 
 logger = logging.getLogger(__name__)
 
@@ -35,16 +36,16 @@ class Host:
     def __init__(self, store: Store, cache_bytes: int) -> None:
         self.store = store
         self.name = uuid.uuid4().hex
-        workers = (self.name, ANY_WORKER)
-        self._training_queues = [store.queue.queue(TRAINING, worker) for worker in workers]
-        self.queues = self._training_queues + [store.queue.queue(REPORTS, worker) for worker in workers]
+        queues = {kind: [store.queue.queue(kind, each) for each in (self.name, ANY_WORKER)] for kind in KINDS}
+        self.queues = [queue for kind in KINDS for queue in queues[kind]]
+        self._urgent_queues = [queue for queue in self.queues if queue not in queues[REPORTS]]
         self.run_waiting: Callable[[list[Queue]], bool] = lambda queues: False
         self.stopping = False
         self._cache_bytes = cache_bytes
         self._warm: dict[str, WarmSession] = {}  # least recently used first
         self._sizes: dict[str, int] = {}
         self._computing: list[str] = []  # sessions whose learner is further up the stack
-        self._deferred: set[str] = set()
+        self._deferred: dict[tuple[str, str], tuple[Any, ...]] = {}  # jobs that need such a learner
         self._unprepared: dict[str, None] = {}
         self._preparing = False
         self._nested_jobs = 0
@@ -78,21 +79,24 @@ class Host:
 
     def train(self, uid: str) -> None:
         if uid in self._computing:
-            self._deferred.add(uid)
+            self._deferred[uid, TRAINING] = (TRAINING, self.name, uid)
         elif warm := self._own(uid, TRAINING):
             with contextlib.suppress(Missing), self._working_on(uid):
                 warm.catch_up()
             self._unprepared[uid] = None
             self._requeue_deferred()
 
-    def report(self, uid: str, mailbox: str, name: str, arguments: dict[str, Any]) -> None:
-        queue = self.store.queue
-        if not (warm := self._own(uid, REPORTS, mailbox, name, arguments)):
+    def report(self, uid: str, mailbox: str, version: int, name: str, arguments: dict[str, Any]) -> None:
+        queue, kind, job = self.store.queue, kind_of_report(name), (mailbox, version, name, arguments)
+        if not (warm := self._own(uid, kind, *job)):
             return
         queue.start_report(mailbox, self.name)
+        if uid in self._computing and not warm.has_model_of(version):
+            self._deferred[uid, mailbox] = (kind, self.name, uid, *job)
+            return
         try:
             with self._working_on(uid):
-                if warm.is_behind():
+                if not warm.has_model_of(version):
                     warm.catch_up()
                 view = warm.latest()
                 request = ReportRequest(view, self.store.blobs, self._between_slices)
@@ -135,7 +139,7 @@ class Host:
             # A mapped file keeps its disk space even after the S3 cache has evicted it.
             mapped = sum(warm.feature_bytes for warm in self._warm.values())
             if (
-                sum(self._sizes.values()) <= self._cache_bytes
+                sum(self._sizes.values()) <= COUNTED_SHARE * self._cache_bytes
                 and mapped <= self.store.blobs.files.cache_bytes
             ):
                 return
@@ -154,7 +158,7 @@ class Host:
             if self.stopping or self.store.queue.redis.exists(*(queue.key for queue in self.queues)):
                 raise _RealWorkArrived
         else:
-            self._give_way(self._training_queues)
+            self._give_way(self._urgent_queues)
         self._next_glance = time.monotonic() + GLANCE_SECONDS
 
     def _give_way(self, queues: list[Queue]) -> None:
@@ -172,14 +176,13 @@ class Host:
         uid = self._computing.pop()
         try:
             self._requeue_deferred()
-            self._give_way(self._training_queues if self._computing else self.queues)
+            self._give_way(self._urgent_queues if self._computing else self.queues)
         finally:
             self._computing.append(uid)
 
     def _requeue_deferred(self) -> None:
-        for uid in self._deferred.difference(self._computing):
-            self._deferred.remove(uid)
-            self.store.queue.enqueue(TRAINING, self.name, uid)
+        for key in [key for key in self._deferred if key[0] not in self._computing]:
+            self.store.queue.enqueue(*self._deferred.pop(key))
 
     @property
     def has_plans(self) -> bool:

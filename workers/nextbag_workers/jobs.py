@@ -12,5 +12,5 @@ def train(uid: str) -> None:
     current_host.get().train(uid)
 
 
-def report(uid: str, mailbox: str, name: str, arguments: dict[str, Any]) -> None:
-    current_host.get().report(uid, mailbox, name, arguments)
+def report(uid: str, mailbox: str, version: int, name: str, arguments: dict[str, Any]) -> None:
+    current_host.get().report(uid, mailbox, version, name, arguments)

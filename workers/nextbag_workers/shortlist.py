@@ -7,7 +7,7 @@ import orjson
 
 from nextbag_store.leases import Demand
 from nextbag_store.model import Shortlist, ShortlistEntry
-from nextbag_workers.stopping import is_stopped, labels_left
+from nextbag_workers.stopping import hard_budget, is_stopped
 from nextbag_workers.view import View
 
 SPARE_BAGS = 3  # for annotators who arrive before the next model does
@@ -54,12 +54,7 @@ class _Builder:
         """Lists the model's choice, and says whether that is everything that is left."""
         if self.stopped:
             return True
-        n = self.size
-        if (left := labels_left(self.view)) is not None:
-            n = min(n, left - len(self.started.keys() - self.view.held_out))
-        if n <= 0:
-            return True
-        selection = self.view.fitted.select(n, self.blocked | unwanted, frozenset(self.started))
+        selection = self.view.fitted.select(self.size, self.blocked | unwanted, frozenset(self.started))
         for bag in selection.indices:
             self.reasons.setdefault(bag, selection.reason)
         return len(selection.indices) < self.size
@@ -85,19 +80,30 @@ class _Builder:
             if nothing_left or (is_short and self._add_chosen(frozenset(self.seen[asker]))):
                 drained[asker] = self._why_no_more(asker)
 
-        if self.stopped:
-            leased = [bag for bag in self.holders if bag in self.view.state.audit]
-        else:
-            leased = list(islice(self.holders, REFRESHED_LEASES))
-        return Shortlist(self._entries(leased), drained, self.stopped)
+        return Shortlist(
+            self._entries(), drained, self.stopped, hard_budget(self.view), self._half_answered()
+        )
 
-    def _entries(self, leased: list[int]) -> list[ShortlistEntry]:
-        """Leased bags are listed too, so that their holders see the newest prediction."""
-        strategy_reason = next(reversed(self.reasons.values()), "margin")
-        for bag in leased:
-            self.reasons.setdefault(bag, "audit" if bag in self.view.state.audit else strategy_reason)
-        predictions = self.view.fitted.explain(list(self.reasons))
-        return [
-            ShortlistEntry(bag=bag, reason=reason, prediction=orjson.dumps(prediction).decode())
-            for (bag, reason), prediction in zip(self.reasons.items(), predictions, strict=True)
-        ]
+    def _half_answered(self) -> int:
+        """The bags that will take a label from the budget. One that was skipped may never be finished."""
+        state = self.view.state
+        return sum(
+            bool(state.votes(bag)) and all(answer["action"] != "skip" for answer in state.answers[bag])
+            for bag in self.started.keys() - self.view.held_out
+        )
+
+    def _entries(self) -> list[ShortlistEntry]:
+        """Leased bags are listed too, so that their holders see the newest prediction.
+
+        Audit bags get none: an annotator who saw it would flatter the model.
+        """
+        audit, strategy_reason = self.view.state.audit, next(reversed(self.reasons.values()), "margin")
+        for number, bag in enumerate(self.holders):
+            if bag in audit or (number < REFRESHED_LEASES and not self.stopped):
+                self.reasons.setdefault(bag, "audit" if bag in audit else strategy_reason)
+        entries = [ShortlistEntry(bag=bag, reason=reason) for bag, reason in self.reasons.items()]
+        explained = [entry for entry in entries if entry["bag"] not in audit]
+        predictions = self.view.fitted.explain([entry["bag"] for entry in explained])
+        for entry, prediction in zip(explained, predictions, strict=True):
+            entry["prediction"] = orjson.dumps(prediction).decode()
+        return entries

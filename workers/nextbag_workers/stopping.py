@@ -28,14 +28,15 @@ def _stability(view: View, threshold: float) -> Rule:
 
 
 def _negative_run(view: View, length: int) -> Rule:
-    """Uploaded labels come in no meaningful order, and a search that has found nothing has not dried up."""
+    """Uploaded and audit labels are not the search's, and one that has found nothing has not dried up."""
     sought, labels = set(view.sought_classes), view.training_labels
     if not any(sought.intersection(label) for label in labels.values()):
         return Rule("negative_run", False, "No positive bag has been found yet.")
     answered = (
         label
         for bag, label in reversed(labels.items())
-        if not any(answer.get("uploaded") for answer in view.state.answers.get(bag, ()))
+        if bag not in view.state.ever_audited
+        and not any(answer.get("uploaded") for answer in view.state.answers.get(bag, ()))
     )
     run = sum(1 for _ in takewhile(sought.isdisjoint, answered))
     return Rule("negative_run", run >= length, f"{run:,} of {length:,} negatives since the last positive.")
@@ -54,10 +55,10 @@ def is_stopped(view: View) -> bool:
     return any(met) and (view.state.settings["stopping"]["combine"] == "any" or all(met))
 
 
-def labels_left(view: View) -> int | None:
-    """How many more labels the budget allows, where the budget alone is enough to stop."""
+def hard_budget(view: View) -> int | None:
+    """The label budget, where it alone is enough to stop. Audit labels come on top of it."""
     settings = view.state.settings["stopping"]
     others = [name for name in _RULES if name != "label_budget" and settings[name] is not None]
     if settings["label_budget"] is None or (others and settings["combine"] == "all"):
         return None
-    return int(settings["label_budget"]) - len(view.training_labels)
+    return int(settings["label_budget"]) + len(view.state.labels) - len(view.training_labels)

@@ -51,8 +51,8 @@ class WarmSession:
             raise Conflict(f"The session has no model, because training failed: {self._error}")
         return self._trained
 
-    def is_behind(self) -> bool:
-        return self._trained is None or self._state.version != self.stored.version()
+    def has_model_of(self, version: int) -> bool:
+        return self._trained is not None and self._trained.state.version >= version
 
     def _absorb_events(self) -> None:
         events = self.stored.events(after=max(0, self._state.version - 1))

@@ -4,13 +4,13 @@ from typing import Any
 from marshmallow import ValidationError
 
 from nextbag_schemas.answers import (
+    Answer,
     AnswerArgs,
     History,
     HistoryArgs,
     NewAnswers,
     Recorded,
     ReviewQueue,
-    Undone,
 )
 from nextbag_schemas.base import PageArgs
 from nextbag_schemas.labels import Classes
@@ -44,6 +44,8 @@ def _new_answer(given: dict[str, Any], position: int, settings: dict[str, Any]) 
         action="exclude" if given.get("unusable") else "skip" if given.get("skip") else "label",
         needed=1 if given.get("final") else settings["answers_per_bag"],
     )
+    if given.get("final") and settings["answers_per_bag"] > 1:  # with one opinion, the latest always stands
+        answer["final"] = True
     if answer["action"] == "label":
         try:
             answer["label"] = encode_label(Classes(settings).parse(given["label"]))
@@ -60,7 +62,6 @@ def _show(event: AnswerEvent, classes: Classes) -> Reply:
         **event,
         "annotator": event["annotator"] or None,
         "label": classes.show(decode_label(event["label"])) if "label" in event else None,
-        "bag_label": classes.show(decode_label(event["bag_label"])) if "bag_label" in event else None,
         "skip": event["action"] == "skip",
         "unusable": event["action"] == "exclude",
         "uploaded": event.get("uploaded", False),
@@ -121,7 +122,7 @@ def list_answers(args: dict[str, Any], session: StoredSession) -> Reply:
     return {"answers": [_show(event, classes) for event in events], "next_cursor": next_cursor}
 
 
-@routes.call("DELETE", "/answers/<int(max=1000000000000):answer>", reply=Undone)
+@routes.call("DELETE", "/answers/<int(max=1000000000000):answer>", reply=Answer)
 @for_annotators
 def undo_answer(session: StoredSession, answer: int) -> Reply:
     """Undo an answer, which restores the one before it

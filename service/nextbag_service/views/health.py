@@ -5,14 +5,14 @@ from prometheus_client import CONTENT_TYPE_LATEST, Metric, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
 from prometheus_client.utils import floatToGoString
 
-from nextbag_schemas.tokens import Health
+from nextbag_schemas.base import Health
 from nextbag_service.auth import public
 from nextbag_service.context import service
 from nextbag_service.replies import Reply
 from nextbag_service.routing import Blueprint, file_reply
 from nextbag_store import metrics
 from nextbag_store.errors import Unavailable
-from nextbag_store.queue import REPORTS, TRAINING
+from nextbag_store.queue import KINDS
 
 _HISTOGRAMS = {
     "round": "From a stored write to the next queries being ready",
@@ -56,7 +56,7 @@ class _Collector:
         )
         yield GaugeMetricFamily("nextbag_workers", "Workers alive", len(queue.workers()))
         depth = GaugeMetricFamily("nextbag_queue_depth", "Jobs waiting", labels=["queue"])
-        for kind in (TRAINING, REPORTS):
+        for kind in KINDS:
             depth.add_metric([kind], queue.depth(kind))
         yield depth
 

@@ -5,7 +5,7 @@ from nextbag_schemas.tokens import Caller, IssuedToken, NewToken, TokenPage
 from nextbag_service.auth import caller, for_annotators
 from nextbag_service.context import service
 from nextbag_service.replies import Reply, page_of
-from nextbag_service.routing import Blueprint
+from nextbag_service.routing import IDEMPOTENCY_KEY, Blueprint, idempotency_key
 from nextbag_store.tokens import Token
 
 routes = Blueprint("Tokens", "Who may do what.", "/v1")
@@ -18,12 +18,15 @@ def get_caller() -> Token:
     return caller()
 
 
-@routes.call("POST", "/tokens", body=NewToken, reply=IssuedToken, status=201)
+@routes.call("POST", "/tokens", body=NewToken, reply=IssuedToken, status=201, parameters=[IDEMPOTENCY_KEY])
 def issue_token(body: dict[str, Any]) -> Reply:
     """Issue a token"""
     store = service().store
+    request_key = idempotency_key() and f"{idempotency_key()}:{sorted(body.items())}"
     session_uid = store.session(body["session"]).uid if "session" in body else None
-    token, secret = store.tokens.issue(body["role"], body["name"], body.get("session"), session_uid)
+    token, secret = store.tokens.issue(
+        body["role"], body["name"], body.get("session"), session_uid, request_key
+    )
     return vars(token) | {"id": token.id, "token": secret}
 
 

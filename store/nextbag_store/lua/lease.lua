@@ -15,14 +15,28 @@ for _, entry in ipairs(shortlist.entries) do
   listed[entry.bag] = entry
 end
 
-local holders, mine, chosen = {}, {}, {}
+local function is_audited(bag)
+  return listed[bag] and listed[bag].reason == 'audit'
+end
+
+-- A bag takes a label from the budget when it is first handed out, so no batch or team overspends it.
+local budget = tonumber(shortlist.budget) or math.huge
+local labels_left = budget - count('labeled') - count('review') - (shortlist.half_answered or 0)
+local holders, mine, chosen, over_budget = {}, {}, {}, false
+
+local function takes_a_label(bag)
+  return budget < math.huge and not (holders[bag] or is_audited(bag) or has_votes(bag))
+end
+
 for _, lease in ipairs(live_leases()) do
+  labels_left = labels_left - (takes_a_label(lease.bag) and 1 or 0)
   holders[lease.bag] = (holders[lease.bag] or 0) + 1
   if lease.annotator == annotator and (listed[lease.bag] or not shortlist.stopped) then
     local stored = redis.call('HGET', key('leased-queries'), lease_name(lease.bag, annotator))
     local held = stored and cjson.decode(stored) or { bag = lease.bag, reason = 'random', order = 0 }
     held.expires_at = lease.expires_at
     held.prediction = (listed[lease.bag] or held).prediction
+    held.reason = is_audited(lease.bag) and 'audit' or held.reason
     mine[lease.bag], chosen[#chosen + 1] = true, held
   end
 end
@@ -43,14 +57,23 @@ local function can_take(bag)
       voted[answer.annotator], taken = true, taken + 1
     end
   end
-  -- After answers_per_bag is lowered, a bag can have enough votes and still need one answer to settle it.
+  -- After a change of answers_per_bag, a bag can have enough votes and still need one answer to settle it.
   return taken < request.answers_per_bag or not holders[bag]
 end
 
-for _, entry in ipairs(shortlist.entries) do
+local function offer(entry)
   if #chosen < n and can_take(entry.bag) then
-    chosen[#chosen + 1] = entry
+    local cost = takes_a_label(entry.bag) and 1 or 0
+    if cost > 0 and labels_left < cost then
+      over_budget = true
+    else
+      chosen[#chosen + 1], labels_left = entry, labels_left - cost
+    end
   end
+end
+
+for _, entry in ipairs(shortlist.entries) do
+  offer(entry)
 end
 
 local function note_asker(still_needs)
@@ -61,11 +84,12 @@ local function note_asker(still_needs)
 end
 
 -- Leases come and go without a new version, so only a shortlist made during this call can say "no more".
-local drained = request.signal and request.signal ~= model.signal and shortlist.drained[annotator]
+local is_fresh = request.signal and request.signal ~= model.signal
+local drained = is_fresh and (over_budget and 'all_leased' or shortlist.drained[annotator])
 local complete = not behind and (#chosen >= n or drained)
 if not complete and not request.last_attempt then
   note_asker(needs)
-  return cjson.encode({ wait = true, model = model })
+  return cjson.encode({ model = model })
 end
 
 -- No worker has answered. Any open bag is better than an annotator with nothing to do.
@@ -74,10 +98,7 @@ if not complete and #chosen == 0 and not shortlist.stopped then
   local bags = count('bags')
   local start = tonumber(redis.sha1hex(model.version .. annotator):sub(1, 8), 16)
   for step = 1, math.min(bags, FALLBACK_SCAN) do
-    local bag = (start + step) % bags
-    if #chosen < n and can_take(bag) then
-      chosen[#chosen + 1] = { bag = bag, reason = 'random' }
-    end
+    offer({ bag = (start + step) % bags, reason = 'random' })
   end
   searched_all = bags <= FALLBACK_SCAN
 end
@@ -103,8 +124,10 @@ if #queries > 0 then
   status = 'ok'
 elseif complete then
   status = drained
-elseif shortlist.stopped then
+elseif shortlist.stopped or count('labeled') >= budget then
   status = 'stopped'
+elseif over_budget then
+  status = 'all_leased'
 elseif searched_all then
   status = next(holders) and 'all_leased' or 'exhausted'
 end

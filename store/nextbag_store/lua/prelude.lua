@@ -44,6 +44,15 @@ local function standing_answers(bag)
   return cjson.decode(redis.call('HGET', key('standing'), bag) or '[]')
 end
 
+local function has_votes(bag)
+  for _, answer in ipairs(standing_answers(bag)) do
+    if answer.action == 'label' then
+      return true
+    end
+  end
+  return false
+end
+
 local function state_of(bag)
   return redis.call('HGET', key('states'), bag) or 'open'
 end

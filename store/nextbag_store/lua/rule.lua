@@ -5,7 +5,7 @@ local function classes_of(label)
   return string.gmatch(label, '%d+')
 end
 
--- Each class needs more than half of the votes. An even split is for the lead to settle.
+-- Each class needs more than half of the votes. An even split is for an admin to settle.
 local function majority(votes, voters)
   local support, winners = {}, {}
   for _, label in pairs(votes) do
@@ -27,12 +27,14 @@ local function majority(votes, voters)
   return 'labeled', table.concat(winners, ',')
 end
 
--- An answer that needs no second opinion is decisive, and the latest of those stands.
+-- The latest final answer stands; failing that, the latest one that needs no second opinion.
 local function settle(answers)
-  local votes, voters, needed, decisive = {}, 0, nil, nil
+  local votes, voters, needed, decisive, final = {}, 0, nil, nil, nil
   for _, answer in ipairs(answers) do
     if answer.action == 'exclude' then
       return 'excluded'
+    elseif answer.action == 'label' and answer.final then
+      final = answer.label
     elseif answer.action == 'label' and answer.needed == 1 then
       decisive = answer.label
     elseif answer.action == 'label' then
@@ -40,8 +42,8 @@ local function settle(answers)
       votes[answer.annotator], needed = answer.label, answer.needed
     end
   end
-  if decisive then
-    return 'labeled', decisive
+  if final or decisive then
+    return 'labeled', final or decisive
   elseif needed and voters >= needed then
     return majority(votes, voters)
   end
@@ -107,6 +109,11 @@ local function predecessor(answer, answers)
   end
 end
 
+local function repeats(answer, earlier)
+  local same_weight = earlier.needed == answer.needed and earlier.final == answer.final
+  return says_the_same(earlier, answer) and same_weight and not event_at(earlier.id).uploaded
+end
+
 local function record(answer)
   local known = answer_with_ref(answer.ref)
   if known then
@@ -114,7 +121,7 @@ local function record(answer)
   end
   local answers = standing_answers(answer.bag)
   local earlier = predecessor(answer, answers)
-  if earlier and says_the_same(earlier, answer) and earlier.needed == answer.needed then
+  if earlier and repeats(answer, earlier) then
     known = event_at(earlier.id)
   else
     answer.kind, answer.replaced = 'answer', earlier ~= nil
@@ -124,6 +131,7 @@ local function record(answer)
       annotator = answer.annotator,
       label = answer.label,
       needed = answer.needed,
+      final = answer.final,
     }
     known = conclude(answer, answers)
     -- One sorted set serves three orders: all answers, each annotator's and each bag's.

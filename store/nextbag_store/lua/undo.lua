@@ -16,5 +16,4 @@ if redis.call('SADD', key('undone'), answer.id) == 1 then
 end
 
 answer.undone = true
-answer.bag_label = redis.call('HGET', key('labels'), answer.bag) or nil
 return cjson.encode({ event = answer, version = version() })

@@ -1,6 +1,7 @@
 """The whole pool's labels and predictions, or the model, written to a file that the API then streams."""
 
 import csv
+import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -34,7 +35,7 @@ COLUMNS = {
     "model_key_instances": "json",
     "meta": "json",
 }
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_FORMULA = re.compile(r"(?![-+]\d+(\.\d+)?\Z)[-+=@\t\r]")  # a class such as -1 is only a number
 
 Row = dict[str, Any]
 
@@ -82,7 +83,7 @@ def _csv_cell(value: Any) -> Any:
     if isinstance(value, list | dict):
         return _as_json(value)
     # A spreadsheet would run this text as a formula.
-    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
 def _write_csv(path: Path, rows: Iterable[Row], multi_label: bool) -> None:

@@ -4,19 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from nextbag_learning.arrays import smallest
 from nextbag_store.segments import Segment, SegmentEntry
 from nextbag_workers.pool import as_bags
 from nextbag_workers.reports.request import ReportRequest
 from nextbag_workers.trainer import on_the_wire
-
-
-def _best(scores: NDArray[Any], n: int) -> NDArray[np.intp]:
-    """The positions of the n highest, with ties in upload order, without sorting the whole pool."""
-    threshold = np.partition(scores, -n)[-n] if n < len(scores) else -np.inf
-    contenders = np.flatnonzero(scores >= threshold)
-    return contenders[np.argsort(-scores[contenders], kind="stable")][:n]
 
 
 def _page(
@@ -38,7 +31,7 @@ def ranking(
     wanted[list(state.labels)] = labeled is not False
     wanted[[bag for bag, bag_state in state.unlabeled.items() if bag_state == "excluded"]] = False
     bags, scores = np.flatnonzero(wanted), model.scores(class_index)
-    best = bags[_best(scores[bags], cursor + limit + 1)]
+    best = bags[smallest(-scores[bags], cursor + limit + 1)]
     return _page(request, best.tolist(), cursor, limit, class_index)
 
 

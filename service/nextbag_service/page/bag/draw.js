@@ -32,7 +32,9 @@ export async function drawBag(api, bag, signal) {
 export function viewerLink(session, bag) {
   if (!session.viewer_url) return null;
   // Slashes stay, so that an id which is a path can stand in the URL's path as well as in its query.
-  const id = encodeURIComponent(bag.bag_id).replaceAll("%2F", "/");
+  // One that would climb out of the viewer's path keeps none.
+  const parts = bag.bag_id.split("/");
+  const id = parts.map(encodeURIComponent).join(parts.includes("..") ? "%2F" : "/");
   const href = session.viewer_url.replaceAll("{bag_id}", id);
   return h(
     "a.button.viewer",
