@@ -55,6 +55,10 @@ class Transform(Stored):
         points *= self.scale
         return points
 
+    def is_near_origin(self) -> bool:
+        """Whether products with uncentred features keep enough of float32's digits."""
+        return bool(np.linalg.norm(self.centre[:, None] * self.scale.reshape(len(self.centre), -1)) <= 16)
+
     def bags(self, bags: Bags) -> Bags:
         return Bags(self(bags.instances), bags.offsets)
 

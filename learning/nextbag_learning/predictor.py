@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import json
 import zipfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 from os import PathLike
 from typing import IO
 
@@ -13,7 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit, softmax
 
-from .arrays import Bools, Floats
+from .arrays import BLOCK_VALUES, Bools, Floats
 from .bags import Bags
 from .models.base import Scorer
 from .stored import flatten, restore
@@ -37,6 +39,19 @@ class Prediction:
     prediction: str | list[str] | None
     probability: float | None
     key_instances: list[KeyInstance]
+
+
+def _joined(bags: Iterable[Floats]) -> Iterator[Bags]:
+    """Small bags together, in float32: scoring each alone is mostly overhead."""
+    block: list[Floats] = []
+    values = 0
+    for bag in bags:
+        block.append(bag)
+        if (values := values + bag.size) >= BLOCK_VALUES // 8:
+            yield Bags.join(block).as_float32()
+            block, values = [], 0
+    if block:
+        yield Bags.join(block).as_float32()
 
 
 @dataclass(frozen=True)
@@ -119,13 +134,17 @@ class CalibratedPredictor(Predictor):
         bags = self._checked(bags)
         return self.describe(self.class_scores(bags), bags)
 
-    def _key_instances(self, class_index: int, bag: Floats) -> list[KeyInstance]:
-        """A class with no boundary of its own, such as the negative one, has none."""
-        if class_index not in self.scorers:
-            return []
-        scores = self.scorers[class_index].score_instances(bag.astype(np.float32, copy=False))
-        best = np.argsort(-scores, kind="stable")[:KEY_INSTANCES]
-        return list(map(KeyInstance, best.tolist(), scores[best].tolist()))
+    def _key_instances(self, shown: list[int], bags: Iterable[Floats]) -> Iterator[list[KeyInstance]]:
+        """Each bag's, for its class in `shown`. The negative class has no boundary, and so has none."""
+        for class_index, run in groupby(zip(shown, bags, strict=True), itemgetter(0)):
+            for block in _joined(bag for _, bag in run):
+                if class_index not in self.scorers:
+                    yield from ([] for _ in range(len(block)))
+                    continue
+                scores = self.scorers[class_index].score_instances(block.instances)
+                for own in np.split(scores, block.offsets[1:-1]):
+                    best = np.argsort(-own, kind="stable")[:KEY_INSTANCES]
+                    yield list(map(KeyInstance, best.tolist(), own[best].tolist()))
 
     def describe(self, table: Floats, bags: Iterable[Floats], about: int | None = None) -> list[Prediction]:
         """Predictions for bags with these class scores: of the class `about`, or each bag's top one."""
@@ -133,8 +152,10 @@ class CalibratedPredictor(Predictor):
             return [Prediction(None, None, None, None, []) for _ in table]
         probabilities, predicted = self.probabilities(table), self.predicted(table)
         predictions = []
-        for row, (scores, bag) in enumerate(zip(table.tolist(), bags, strict=True)):
-            shown = max(self.scorers, key=scores.__getitem__) if about is None else about
+        rows = table.tolist()
+        about_each = [max(self.scorers, key=row.__getitem__) if about is None else about for row in rows]
+        key_instances = self._key_instances(about_each, bags)
+        for row, (scores, shown) in enumerate(zip(rows, about_each, strict=True)):
             names = [name for name, chosen in zip(self.classes, predicted[row], strict=True) if chosen]
             predictions.append(
                 Prediction(
@@ -142,7 +163,7 @@ class CalibratedPredictor(Predictor):
                     dict(zip(self.classes, scores, strict=True)) if self.positive_class is None else None,
                     None if not self.trained else names if self.multi_label else names[0],
                     None if probabilities is None else float(probabilities[row, shown]),
-                    self._key_instances(shown, bag),
+                    next(key_instances),
                 )
             )
         return predictions

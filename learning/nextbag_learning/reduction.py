@@ -1,5 +1,7 @@
 """Seeded stand-ins for bags too large to compare instance by instance."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from .arrays import Floats, Ints, smallest
@@ -52,8 +54,8 @@ def has_large(bags: Bags) -> bool:
     return bool(bags.sizes.max() > EXACT_SIZE)
 
 
-def covered(bags: Bags, seed: int) -> Bags:
+def covered(bags: Bags, seed: int, reduce: Callable[[Floats, int], Floats] = cover) -> Bags:
     """The bags in float32, with each large one replaced by its cover."""
     if has_large(bags):
-        bags = Bags.join([cover(bag, seed) if len(bag) > EXACT_SIZE else bag for bag in bags])
+        bags = Bags.join([reduce(bag, seed) if len(bag) > EXACT_SIZE else bag for bag in bags])
     return bags.as_float32()

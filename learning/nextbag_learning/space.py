@@ -53,10 +53,7 @@ class Space:
 
     @cached_property
     def _foldable(self) -> bool:
-        """Whether the transform is plainly linear, with a centre too near 0 to cost float32 many digits."""
-        centre, scale = self.transform.centre, self.transform.scale
-        distance = np.linalg.norm(centre[:, None] * scale.reshape(len(centre), -1))
-        return type(self.transform) is Transform and bool(distance <= 16)
+        return type(self.transform) is Transform and self.transform.is_near_origin()
 
     def between(self, sources: Ints, targets: Ints) -> list[Floats]:
         """For each source bag, a (targets, its instances) array of nearest squared distances.

@@ -61,8 +61,7 @@ class SphereSpace(Space):
 
     @cached_property
     def _near_origin(self) -> bool:
-        """Whether products with uncentred features keep enough of float32's digits."""
-        return bool(np.linalg.norm(self.transform.centre[:, None] * self.transform.scale) <= 16)
+        return self.transform.is_near_origin()
 
 
 def nearest_on_sphere(bags: Bags, points: Floats) -> Floats:

@@ -10,7 +10,7 @@ import numpy as np
 from ...arrays import BLOCK_VALUES, Floats, Ints, offsets_of, smallest
 from ...bags import Bags, pooled_mean
 from ...geometry import Transform, reciprocal, squared_norms, unit_rows
-from ...reduction import COVER_STEP, EXACT_SIZE, REDUCED_SIZE, has_large
+from ...reduction import COVER_STEP, REDUCED_SIZE, covered
 from ...snapshot import SAMPLE_VALUES, Snapshot
 
 SPARSE_SHARE = 0.9
@@ -79,9 +79,7 @@ class Sphere(Transform):
 
     def points_of(self, bags: Bags, seed: int) -> Bags:
         """The bags on the sphere, with each large one replaced by its cover."""
-        if has_large(bags):
-            bags = Bags.join([self.cover(bag, seed) if len(bag) > EXACT_SIZE else bag for bag in bags])
-        return self.bags(bags)
+        return self.bags(covered(bags, seed, self.cover))
 
 
 def _cells(points: Floats, sample: Ints, outliers: Ints) -> Ints:
