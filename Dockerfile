@@ -1,5 +1,5 @@
 # Any Debian image with Python 3.11 or later will do.
-ARG BASE=docker.io/library/python:3.13-slim
+ARG BASE=python:3.13-slim
 FROM ${BASE}
 
 # With a Redis of its own, the image also runs alone as `nextbag serve`.

@@ -21,7 +21,7 @@ x-databases: &databases
   NEXTBAG_QUEUE_URL: redis://queue:6379
 
 x-valkey: &valkey
-  image: docker.io/valkey/valkey:9
+  image: valkey/valkey:9
   restart: unless-stopped
   networks: [private]
   healthcheck:

@@ -13,9 +13,9 @@ from nextbag.local import default_data_dir
 Command = Callable[..., Any]
 
 
-def option(flag: str, *names: str, **settings: Any) -> Callable[[Command], Command]:
+def option(flag: str, *names: str, prefix: str = "NEXTBAG_", **settings: Any) -> Callable[[Command], Command]:
     """`click.option`, which can also be given as NEXTBAG_<OPTION>."""
-    variable = "NEXTBAG_" + flag.partition("/")[0].lstrip("-").replace("-", "_").upper()
+    variable = prefix + flag.partition("/")[0].lstrip("-").replace("-", "_").upper()
     settings.setdefault("show_default", True)
     return click.option(flag, *names, envvar=variable, show_envvar=True, **settings)
 
@@ -38,12 +38,19 @@ annotator_option = option("--annotator", metavar="NAME", help="The annotator's n
 json_option = option("--json", "as_json", is_flag=True, help="Print JSON, one line for each row.")
 
 
+connection_options = options(
+    option("--url", help="The service. By default, the one that runs on this machine."),
+    option("--token", help="By default, the one in the data directory."),
+    data_dir_option,
+)
+
+
+def split_names(context: click.Context, parameter: click.Parameter, value: str | None) -> list[str]:
+    return [name.strip() for name in (value or "").split(",") if name.strip()]
+
+
 def pass_client(command: Command) -> Command:
-    @options(
-        option("--url", help="The service. By default, the one that runs on this machine."),
-        option("--token", help="By default, the one in the data directory."),
-        data_dir_option,
-    )
+    @connection_options
     @functools.wraps(command)
     def connected(*args: Any, url: str | None, token: str | None, data_dir: Path, **kwargs: Any) -> Any:
         with Client(url, token, data_dir=data_dir) as client:

@@ -6,15 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from nextbag_cli.options import Command, option, options
+from nextbag_cli.options import Command, option, options, split_names
 from nextbag_cli.output import as_text
 
 if TYPE_CHECKING:
     from nextbag.readers import Source
-
-
-def _names(context: click.Context, parameter: click.Parameter, value: str | None) -> list[str]:
-    return [name.strip() for name in (value or "").split(",") if name.strip()]
 
 
 _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
@@ -44,7 +40,7 @@ _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
         "--classes",
         {
             "metavar": "A,B,...",
-            "callback": _names,
+            "callback": split_names,
             "help": "The classes, if the labels do not show them all.",
         },
     ),

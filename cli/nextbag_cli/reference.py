@@ -8,8 +8,10 @@ from nextbag_cli.main import main
 
 INTRODUCTION = """# The command line
 
-Every option is also an environment variable: `--data-dir` is `NEXTBAG_DATA_DIR`. Commands that talk to a
-service also take these three, which are not repeated below:
+Every option is also an environment variable: `--data-dir` is `NEXTBAG_DATA_DIR`. The settings that
+`sessions create` and `sessions set` share start with `NEXTBAG_SESSION_`, as in `NEXTBAG_SESSION_MODEL`.
+
+Commands that talk to a service also take these three, which are not repeated below:
 
 | Option | Meaning |
 |---|---|

@@ -3,37 +3,19 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cache
-from types import UnionType
-from typing import Any, Generic, Self, TypeVar, cast, get_args, get_origin, get_type_hints
+from typing import Any, Generic, Self, TypeVar
+
+import msgspec
 
 T = TypeVar("T")
 ShownLabel = str | list[str] | None
-
-
-def _reader(kind: Any) -> Callable[[Any], Any]:
-    if get_origin(kind) is UnionType:
-        return _reader(get_args(kind)[0])
-    if get_origin(kind) is list:
-        read = _reader(get_args(kind)[0])
-        return lambda values: list(map(read, values))
-    if kind is datetime:
-        return datetime.fromisoformat
-    return kind.from_json if hasattr(kind, "from_json") else lambda value: value
-
-
-@cache
-def _readers(reply: type) -> dict[str, Callable[[Any], Any]]:
-    return {name: _reader(kind) for name, kind in get_type_hints(reply).items()}
 
 
 class _Reply:
     @classmethod
     def from_json(cls, reply: Mapping[str, Any]) -> Self:
         """Fields that a newer service adds are left out."""
-        readers = _readers(cast(type, cls))
-        known = readers.keys() & reply.keys()
-        return cls(**{name: None if reply[name] is None else readers[name](reply[name]) for name in known})
+        return msgspec.convert(reply, cls)
 
 
 @dataclass(frozen=True, kw_only=True)

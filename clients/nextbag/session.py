@@ -50,11 +50,11 @@ class Session:
 
     # The pool
 
-    def add_bags(self, bags: Bags, *, total: int | None = None, progress: bool = True) -> replies.Uploaded:
+    def add_bags(self, bags: Bags, *, progress: bool = True) -> replies.Uploaded:
         """Uploads in binary chunks, each stored whole or not at all. After a failure, call it again."""
         from tqdm import tqdm  # slow to import
 
-        total = len(bags) if isinstance(bags, Sized) and total is None else total
+        total = len(bags) if isinstance(bags, Sized) else None
         uploaded = replies.Uploaded()
         with (
             tqdm(total=total, unit=" bags", disable=None if progress else True, delay=0.5) as bar,

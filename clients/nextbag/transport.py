@@ -1,7 +1,6 @@
 """HTTP with safe retries, and the service's problems as exceptions."""
 
 import contextlib
-import os
 import random
 import time
 import uuid
@@ -13,6 +12,7 @@ from typing import Any, TypeVar
 import httpx
 import orjson
 
+from nextbag.disk import written_whole
 from nextbag.errors import ApiError, Conflict, InputError, InvalidRequest, NotAllowed, NotFound, Unavailable
 
 FIRST_CONTACT_SECONDS = 2.0  # a service that has never answered is more likely absent than restarting
@@ -47,6 +47,17 @@ def given(**values: Any) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
 
 
+def http_client(url: str, service: str, timeout: httpx.Timeout | float) -> httpx.Client:
+    if not url.startswith(("http://", "https://")):
+        raise InputError(f"{service}'s URL must start with http:// or https://, which {url!r} does not.")
+    return httpx.Client(
+        base_url=url,
+        timeout=timeout,
+        verify=url.startswith("https"),  # loading the certificates costs more than ten calls
+        trust_env=httpx.URL(url).host not in ("127.0.0.1", "localhost", "::1"),  # no proxy for loopback
+    )
+
+
 def in_slices(content: bytes) -> Iterator[bytes]:
     """httpx copies all that is left of a body after each write, which is slow for a large one."""
     return (content[start : start + SLICE_BYTES] for start in range(0, len(content), SLICE_BYTES))
@@ -71,21 +82,12 @@ def _raise_for_problem(response: httpx.Response) -> None:
 
 class Transport:
     def __init__(self, url: str, token: str, retry_seconds: float) -> None:
-        if not url.startswith(("http://", "https://")):
-            raise InputError(
-                f"The service's URL must start with http:// or https://, which {url!r} does not."
-            )
         self.url = url
         self.token = token.strip()
         self._retry_seconds = retry_seconds
         self._has_answered = False
-        self._http = httpx.Client(
-            base_url=url,
-            headers={b"Authorization": f"Bearer {self.token}".encode()},
-            timeout=TIMEOUT,
-            verify=url.startswith("https"),  # loading the certificates costs more than ten calls
-            trust_env=httpx.URL(url).host not in ("127.0.0.1", "localhost", "::1"),  # no proxy for loopback
-        )
+        self._http = http_client(url, "Nextbag", TIMEOUT)
+        self._http.headers.update({b"Authorization": f"Bearer {self.token}".encode()})
 
     def close(self) -> None:
         self._http.close()
@@ -153,26 +155,19 @@ class Transport:
             yield page
             cursor, left = page["next_cursor"], left and left - PAGE_SIZE
 
-    def rows(self, path: str, name: str, limit: int | None = None, **params: Any) -> Iterator[dict[str, Any]]:
-        for page in self.pages(path, given(**params), limit):
+    def rows(self, path: str, name: str, **params: Any) -> Iterator[dict[str, Any]]:
+        for page in self.pages(path, given(**params)):
             yield from page[name]
 
     def download(self, path: str, params: Mapping[str, Any], target: Path) -> httpx.Headers:
-        """The target appears only once it is whole."""
-        unfinished = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.part")
-
         def attempt() -> httpx.Headers:
-            with unfinished.open("wb") as file, self._http.stream("GET", path, params=params) as response:
+            with (
+                written_whole(target) as unfinished,
+                self._http.stream("GET", path, params=params) as response,
+            ):
                 _raise_for_problem(response)
-                file.writelines(response.iter_bytes())
-                file.flush()
-                os.fsync(file.fileno())
-            unfinished.replace(target)
+                with unfinished.open("wb") as file:
+                    file.writelines(response.iter_bytes())
             return response.headers
 
-        try:
-            return self._retrying(attempt)
-        except OSError as error:
-            raise InputError(f"Cannot write {target}: {error.strerror}.") from error
-        finally:
-            unfinished.unlink(missing_ok=True)
+        return self._retrying(attempt)

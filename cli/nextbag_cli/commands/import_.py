@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from nextbag import Client, NotAllowed, Unavailable
-from nextbag_cli.options import data_dir_option, option
+from nextbag_cli.options import connection_options, option
 from nextbag_cli.reading import echo_left_out, echo_summary, reader_options
 
 
@@ -13,9 +13,7 @@ from nextbag_cli.reading import echo_left_out, echo_summary, reader_options
 @click.argument("path")
 @option("--dry-run", is_flag=True, help="Show what is understood and the disk space needed; send nothing.")
 @reader_options
-@option("--url", help="The service. By default, the one that runs on this machine.")
-@option("--token", help="By default, the one in the data directory.")
-@data_dir_option
+@connection_options
 def command(
     session: str,
     path: str,

@@ -64,7 +64,7 @@ def undo(session: Session, answer_id: int) -> None:
 @click.command()
 @pass_session
 @option("--bag-id", help="Only this bag's answers.")
-@annotator_option
+@option("--by", "annotator", metavar="NAME", help="Only this annotator's answers.")
 @json_option
 def history(session: Session, bag_id: str | None, annotator: str | None, as_json: bool) -> None:
     """Show who said what and when."""

@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -5,7 +6,7 @@ import click
 import orjson
 
 from nextbag import Client, Session
-from nextbag_cli.options import json_option, option, options, pass_client, pass_session
+from nextbag_cli.options import json_option, option, options, pass_client, pass_session, split_names
 from nextbag_cli.output import echo_json, echo_table
 
 _STOPPING = ("label_budget", "stability", "negative_run", "combine")
@@ -18,27 +19,33 @@ def _json(context: click.Context, parameter: click.Parameter, text: str | None) 
         raise click.BadParameter(f"Not JSON: {error}") from error
 
 
+# A NEXTBAG_MODEL that was set for a simulation must not change a live session.
+_setting = partial(option, prefix="NEXTBAG_SESSION_")
+
 _changeable = options(
-    option("--classes", metavar="A,B,...", help="The classes. Later, they can only be appended."),
-    option("--model", metavar="NAME", help="auto, nsk or milic."),
-    option("--model-options", metavar="JSON", callback=_json, help='Such as {"kernel": "rbf"}.'),
-    option("--smile", metavar="JSON", callback=_json, help='Such as {"bags": 0}.'),
-    option("--strategy", metavar="NAME", help="simple_margin, most_positive or random."),
-    option("--seed", type=int, help="Seeds every random choice."),
-    option("--lease-seconds", type=int, help="How long an annotator keeps a bag."),
-    option("--answers-per-bag", type=int, help="Ask each bag of this many annotators."),
-    option("--viewer-url", help="A link to your own viewer, with {bag_id} in it."),
-    option("--label-budget", type=int, help="Stop at this many labels; 0 drops the rule."),
-    option("--stability", type=float, help="Stop when the predictions are this stable; 0 drops the rule."),
-    option("--negative-run", type=int, help="Stop after this many negatives in a row; 0 drops the rule."),
-    option("--combine", type=click.Choice(["any", "all"]), help="How many stopping rules must be met."),
+    _setting(
+        "--classes",
+        metavar="A,B,...",
+        callback=split_names,
+        help="The classes. Later, they can only be appended.",
+    ),
+    _setting("--model", metavar="NAME", help="auto, nsk or milic."),
+    _setting("--model-options", metavar="JSON", callback=_json, help='Such as {"kernel": "rbf"}.'),
+    _setting("--smile", metavar="JSON", callback=_json, help='Such as {"bags": 0}.'),
+    _setting("--strategy", metavar="NAME", help="simple_margin, most_positive or random."),
+    _setting("--seed", type=int, help="Seeds every random choice."),
+    _setting("--lease-seconds", type=int, help="How long an annotator keeps a bag."),
+    _setting("--answers-per-bag", type=int, help="Ask each bag of this many annotators."),
+    _setting("--viewer-url", help="A link to your own viewer, with {bag_id} in it."),
+    _setting("--label-budget", type=int, help="Stop at this many labels; 0 drops the rule."),
+    _setting("--stability", type=float, help="Stop when the predictions are this stable; 0 drops the rule."),
+    _setting("--negative-run", type=int, help="Stop after this many negatives in a row; 0 drops the rule."),
+    _setting("--combine", type=click.Choice(["any", "all"]), help="How many stopping rules must be met."),
 )
 
 
 def _settings(chosen: dict[str, Any], stopping: dict[str, Any]) -> Any:
-    settings = {name: value for name, value in chosen.items() if value is not None}
-    if "classes" in settings:
-        settings["classes"] = [name.strip() for name in settings["classes"].split(",")]
+    settings = {name: value for name, value in chosen.items() if value not in (None, [])}
     rules = {name: settings.pop(name) or None for name in _STOPPING if name in settings}
     return settings | {"stopping": stopping | rules}
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from nextbag.campaign.cells import DEFAULT_ANNOTATOR, digest, how_to_answer
 from nextbag.campaign.formats import WRITERS
+from nextbag.disk import written_whole
 from nextbag.display import shown_meta, viewer_link
 from nextbag.errors import InputError, NextbagError
 from nextbag.replies import Query
@@ -70,8 +71,7 @@ def write_sheet(
         raise NoBagsLeft(queries.status)
 
     sheet = f"s{secrets.token_hex(4)}"
-    partial = path.with_name(f".{path.name}.{sheet}.part")
-    try:
+    with written_whole(path) as unfinished:
         shown = [
             {"link": viewer_link(status, query), **_media(session, query, path)}
             | {f"meta.{key}": value for key, value in shown_meta(query).items()}
@@ -85,12 +85,7 @@ def write_sheet(
             | {"annotator": annotator, "row_key": f"{sheet}-{digest(session.id, query.bag_id)}"}
             for query, row in zip(queries, shown, strict=True)
         ]
-        write(partial, rows, status)
-        partial.replace(path)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
-    finally:
-        partial.unlink(missing_ok=True)
+        write(unfinished, rows, status)
     return WrittenSheet(
         bag_ids=[query.bag_id for query in queries],
         still_open=sum(query.bag_id in held for query in queries),

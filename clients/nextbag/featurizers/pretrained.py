@@ -16,7 +16,7 @@ try:
     import torch
     import transformers
 except ImportError as error:
-    raise InputError("Pretrained features need the deep extra: pip install 'nextbag[deep]'") from error
+    raise InputError("Pretrained features need the deep extra: pip install '.[deep]'") from error
 
 SIDE_PIXELS = 224
 GRID = 8

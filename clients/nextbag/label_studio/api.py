@@ -11,6 +11,7 @@ import httpx
 import orjson
 
 from nextbag.errors import ApiError, InputError, NotAllowed, NotFound, Unavailable
+from nextbag.transport import http_client
 
 PAGE_SIZE = 100
 TIMEOUT = httpx.Timeout(60, connect=5)
@@ -74,17 +75,12 @@ class LabelStudio:
     """
 
     def __init__(self, url: str, token: str) -> None:
-        if not url.startswith(("http://", "https://")):
-            raise InputError(
-                f"Label Studio's URL must start with http:// or https://, which {url!r} does not."
-            )
         self._token = token.strip()
         if not (self._token.isascii() and self._token.isprintable() and self._token):
             raise InputError("This is not a Label Studio token. Copy one from its Account & Settings page.")
         self.url = url.rstrip("/")
         self._access_token, self._refresh_at = "", 0.0
-        is_local = httpx.URL(url).host in ("127.0.0.1", "localhost", "::1")
-        self._http = httpx.Client(base_url=self.url, timeout=TIMEOUT, trust_env=not is_local)
+        self._http = http_client(self.url, "Label Studio", TIMEOUT)
 
     def __enter__(self) -> Self:
         return self

@@ -5,7 +5,6 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from os import PathLike
@@ -21,7 +20,6 @@ JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 DELIMITERS = "\t;,|"
 HEAD_ROWS = 50
-_LONG_INTEGER = re.compile(r": ?\d{20}")  # orjson would round it, and so make one id of two.
 
 # One cell may hold a whole document or vector.
 csv.field_size_limit(2**31 - 1)
@@ -140,11 +138,8 @@ def delimited_rows(path: Path, delimiter: str, *, strict: bool = True) -> Iterat
 
 
 def _json_line(path: Path, number: int, line: str) -> Any:
-    if not _LONG_INTEGER.search(line):
-        with suppress(orjson.JSONDecodeError):
-            return orjson.loads(line)
     try:
-        return json.loads(line)  # Python writes a missing value as NaN, which strict JSON lacks.
+        return json.loads(line)
     except json.JSONDecodeError as error:
         raise InputError(
             f"{path}, row {number}: not one JSON object ({error.msg} at character {error.pos + 1})"

@@ -18,7 +18,7 @@ def with_torch(test):
 
 @pytest.mark.skipif(HAS_TORCH, reason="the deep extra is installed")
 def test_the_missing_extra_is_named(tmp_path):
-    with pytest.raises(InputError, match=r"nextbag\[deep\]"):
+    with pytest.raises(InputError, match=r"\.\[deep\]"):
         read(write(tmp_path, "a.txt", "Hello."), featurizer="minilm")
 
 

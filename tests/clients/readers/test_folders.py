@@ -65,7 +65,7 @@ def test_a_folder_of_two_kinds_needs_a_pattern(tmp_path):
 
 
 def test_documents_keep_the_spans_of_their_sentences(tmp_path):
-    write(tmp_path, "10.txt", "\ufeffI 💙 tea. Dr. Li has\r\ncoffee.\r\n\r\nThe end")
+    write(tmp_path, "10.txt", "\ufeffI 💙 tea. Fig. 2 has\r\ncoffee.\r\n\r\nThe end")
     write(tmp_path, "2.txt", " \n")
     write(tmp_path, "3.txt", "café".encode("cp1252"))
 
@@ -74,9 +74,9 @@ def test_documents_keep_the_spans_of_their_sentences(tmp_path):
         return [bag.media.data.decode()[slice(*place["span"])] for place in bag.instance_meta]
 
     source = read(tmp_path)
-    assert passages(source) == ["I 💙 tea.", "Dr. Li has\ncoffee.", "The end"]
+    assert passages(source) == ["I 💙 tea.", "Fig. 2 has\ncoffee.", "The end"]
     assert list(source.unreadable) == ["2.txt", "3.txt"]
-    assert passages(read(tmp_path, split="paragraphs")) == ["I 💙 tea. Dr. Li has\ncoffee.", "The end"]
+    assert passages(read(tmp_path, split="paragraphs")) == ["I 💙 tea. Fig. 2 has\ncoffee.", "The end"]
 
 
 def test_a_text_column_gives_the_bags_that_text_files_give(tmp_path):

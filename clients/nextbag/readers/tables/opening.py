@@ -17,7 +17,6 @@ from nextbag.readers.contents import reading
 from nextbag.readers.tables.cells import from_values, is_list, plain
 
 PARQUET_SUFFIXES = (".parquet", ".pq")
-TABLE_SUFFIXES = (".csv", ".tsv", ".tab", *PARQUET_SUFFIXES, *text.JSON_SUFFIXES, *text.WORKBOOK_SUFFIXES)
 SAMPLE_ROWS = 200
 BATCH_VALUES = 2**20
 PYTHON_BATCH_VALUES = 2**18
