@@ -1,6 +1,7 @@
 """Servers, campaigns and timers that every part of the speed benchmark uses."""
 
 import contextlib
+import os
 import subprocess
 import sys
 import tempfile
@@ -21,6 +22,7 @@ FLOOR_CAP_MS = 13.0
 
 @contextlib.contextmanager
 def fresh_server(*options: str) -> Iterator[Server]:
+    os.sync()  # the files of the part before would slow this one's writes
     with tempfile.TemporaryDirectory() as folder, Server(folder, *options) as server:
         yield server
 
@@ -87,13 +89,19 @@ class Campaign:
         return self.label_up_to(labels - count // 2).rounds(count, thinking)
 
 
-def measure_floor(pool: Pool, thinking: float = 0, count: int = 100) -> np.ndarray:
+@contextlib.contextmanager
+def floor_server() -> Iterator[Server]:
+    """A server whose model does nothing."""
     with fresh_server("--workers=0") as server:
         command = [sys.executable, "-m", "benchmarks.speed.idle_worker"]
-        with subprocess.Popen(
-            command, env=clean_environment(NEXTBAG_DATA_DIR=str(server.data_dir))
-        ) as worker:
+        environment = clean_environment(NEXTBAG_DATA_DIR=str(server.data_dir))
+        with subprocess.Popen(command, env=environment) as worker:
             try:
-                return Campaign(server, pool, upload(server, pool)).rounds_around(100, count, thinking)
+                yield server
             finally:
                 worker.terminate()
+
+
+def measure_floor(pool: Pool, thinking: float = 0, count: int = 180) -> np.ndarray:
+    with floor_server() as server:
+        return Campaign(server, pool, upload(server, pool)).rounds_around(100, count, thinking)

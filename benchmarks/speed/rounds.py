@@ -1,5 +1,6 @@
 """Rounds, on pools from a thousand bags to a million."""
 
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +14,7 @@ from benchmarks.speed.harness import (
     FLOOR_CAP_MS,
     MB,
     Campaign,
+    floor_server,
     fresh_server,
     measure_floor,
     own_memory,
@@ -22,6 +24,7 @@ from benchmarks.speed.pools import DigitPool, Sival
 from benchmarks.speed.scorecard import faster, heading, note, within
 
 MODELS = ("nsk", "milic", "auto")
+SIVAL_CLASSES = 8
 THINKING_SECONDS = 3
 THINKING_ROUNDS = 20
 
@@ -52,24 +55,27 @@ class Run:
         return DigitPool(400, 2000, 768, self.seed)
 
 
-def _many_labels(name: str, model: str, campaign: Campaign, at_100: float, count: int) -> None:
-    at_1000 = np.median(campaign.rounds_around(1000, count))
-    within(f"{name}, `{model}`, 1,000 labels", at_1000, "100 labels", at_100, 10)
-
-
 def sival(run: Run) -> None:
-    heading("SIVAL, median round, back to back")
-    floor, sawmil = run.floor, peers.sawmil_nsk(run.sival)
-    with fresh_server() as server:
-        uploaded = upload(server, run.sival)
-        for model in MODELS:
-            campaign = Campaign(server, run.sival, uploaded, model=model)
-            median = np.median(campaign.rounds_around(100, 60))
-            within(f"SIVAL, `{model}`", median, "floor", floor, 1.5 if model == "nsk" else 4)
-            if model == "nsk":
-                faster("SIVAL, `nsk`", median, "sawmil", sawmil, 30)
-            if model != "milic":
-                _many_labels("SIVAL", model, campaign, median, 30)
+    heading(f"SIVAL, median round, back to back, over {SIVAL_CLASSES} classes")
+    times = defaultdict(list)
+    with fresh_server() as server, floor_server() as idle:
+        uploaded, idle_uploaded = upload(server, run.sival), upload(idle, run.sival)
+        for seed in range(run.seed, run.seed + SIVAL_CLASSES):  # in turns, since the machine's speed drifts
+            pool = Sival(run.data_dir, seed)
+            times["floor"] += [*Campaign(idle, pool, idle_uploaded).rounds_around(100, 60)]
+            for model in MODELS:
+                campaign = Campaign(server, pool, uploaded, model=model)
+                times[model] += [*campaign.rounds_around(100, 60)]
+                if model != "milic":
+                    times[model, 1000] += [*campaign.rounds_around(1000, 10)]
+            times["sawmil"].append(peers.sawmil_nsk(pool))
+    median = {case: np.median(each) for case, each in times.items()}
+    for model in MODELS:
+        floor = min(FLOOR_CAP_MS, median["floor"])
+        within(f"SIVAL, `{model}`", median[model], "floor", floor, 1.5 if model == "nsk" else 4)
+    faster("SIVAL, `nsk`", median["nsk"], "sawmil", median["sawmil"], 30)
+    for model in ("nsk", "auto"):
+        within(f"SIVAL, `{model}`, 1,000 labels", median[model, 1000], "100 labels", median[model], 10)
 
 
 def _back_to_back(pool: DigitPool, models: tuple[str, ...], many_labels: bool = False) -> dict[str, tuple]:
@@ -84,7 +90,8 @@ def _back_to_back(pool: DigitPool, models: tuple[str, ...], many_labels: bool = 
             median = np.median(campaign.rounds_around(min(100, pool.bags // 2), min(30, pool.bags // 4)))
             results[model] = median, (own_memory(worker) - idle) / MB
             if many_labels and model != "milic":
-                _many_labels(pool.name, model, campaign, median, 10)
+                at_1000 = np.median(campaign.rounds_around(1000, 10))
+                within(f"{pool.name}, `{model}`, 1,000 labels", at_1000, "100 labels", median, 10)
     return results
 
 
