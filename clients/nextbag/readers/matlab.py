@@ -26,7 +26,9 @@ def read_matlab(path: Path) -> Contents:
         if io.matlab.matfile_version(file)[0] == 2:
             raise InputError(f"{path} is a MATLAB 7.3 file. {ADVICE}")
         variables = {
-            name: value for name, value in io.loadmat(file).items() if not str(name).startswith("__")
+            name: value
+            for name, value in io.loadmat(file, spmatrix=False).items()
+            if not str(name).startswith("__")
         }
         layout, features, bag_ids, labels = _layout(path, variables)
         check_width(str(path), features.shape[1])
