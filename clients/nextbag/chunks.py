@@ -25,7 +25,6 @@ T = TypeVar("T")
 @dataclass(frozen=True)
 class Chunk:
     npz: bytes
-    bags: int
     media: list[tuple[str, Media]]
 
 
@@ -98,9 +97,7 @@ def npz_chunks(bags: Bags) -> Iterator[Chunk]:
             bag_ids=np.array([str(bag.bag_id) for bag, _ in batch]),
             **arrays,
         )
-        yield Chunk(
-            body.getvalue(), len(batch), [(str(bag.bag_id), bag.media) for bag, _ in batch if bag.media]
-        )
+        yield Chunk(body.getvalue(), [(str(bag.bag_id), bag.media) for bag, _ in batch if bag.media])
 
 
 def media_bodies(media: Iterable[tuple[str, Media]]) -> Iterator[dict[str, Any]]:

@@ -1,6 +1,5 @@
 """What a sheet's cells hold, and how that survives a spreadsheet."""
 
-import hashlib
 import re
 import unicodedata
 from decimal import ROUND_DOWN, ROUND_HALF_UP, Context, Decimal
@@ -9,6 +8,7 @@ from typing import Any
 from nextbag.errors import InputError
 from nextbag.readers.classes import CODES, NAMES, Classes, label_text
 from nextbag.readers.contents import listing
+from nextbag.readers.files import checksum
 from nextbag.replies import Status
 
 DEFAULT_ANNOTATOR = "offline"
@@ -24,7 +24,7 @@ _KEPT_NUMBER = re.compile(r"0|[1-9][0-9]{0,10}")  # from 12 digits on, Excel sav
 
 
 def digest(*texts: str) -> str:
-    return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:16]
+    return checksum("\0".join(texts).encode())
 
 
 def guarded(text: str) -> str:

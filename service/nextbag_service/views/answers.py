@@ -35,20 +35,20 @@ def _ref(given: dict[str, Any], annotator: str, position: int) -> str | None:
     return f"key:{scope}:{position}:{key}" if (key := idempotency_key()) else None
 
 
-def _new_answer(given: dict[str, Any], position: int, settings: dict[str, Any]) -> NewAnswer:
+def _new_answer(given: dict[str, Any], position: int, classes: Classes, answers_per_bag: int) -> NewAnswer:
     require_admin_for("exclude", given.get("unusable"))
     require_admin_for("final", given.get("final"))
     answer = NewAnswer(
         bag_id=given["bag_id"],
         annotator=acting_as(given.get("annotator")),
         action="exclude" if given.get("unusable") else "skip" if given.get("skip") else "label",
-        needed=1 if given.get("final") else settings["answers_per_bag"],
+        needed=1 if given.get("final") else answers_per_bag,
     )
-    if given.get("final") and settings["answers_per_bag"] > 1:  # with one opinion, the latest always stands
+    if given.get("final") and answers_per_bag > 1:  # with one opinion, the latest always stands
         answer["final"] = True
     if answer["action"] == "label":
         try:
-            answer["label"] = encode_label(Classes(settings).parse(given["label"]))
+            answer["label"] = encode_label(classes.parse(given["label"]))
         except ValidationError as error:
             raise bad_field("label", error.messages[0], given["bag_id"]) from None
     if ref := _ref(given, answer["annotator"], position):
@@ -86,14 +86,17 @@ def add_answers(args: dict[str, Any], given: list[dict[str, Any]], session: Stor
     All or nothing, and on disk by the time of the reply. Answering a bag again corrects its label.
     """
     settings = session.settings
+    classes, answers_per_bag = Classes(settings), settings["answers_per_bag"]
     new = [
         _new_answer(
-            answer | {"annotator": answer.get("annotator") or args.get("annotator")}, position, settings
+            answer | {"annotator": answer.get("annotator") or args.get("annotator")},
+            position,
+            classes,
+            answers_per_bag,
         )
         for position, answer in enumerate(given)
     ]
     asker = acting_as(args.get("annotator") or new[-1]["annotator"] or None)
-    classes = Classes(settings)
     reply: Reply = {"answers": [_show(event, classes) for event in answers.record(session, new)]}
     if args["next"]:
         try:
