@@ -2,10 +2,12 @@
 
 import contextlib
 import errno
+import gc
 import json
 import tempfile
-from collections.abc import Iterator
-from typing import IO, Any, NamedTuple
+import traceback
+from collections.abc import Callable, Iterator
+from typing import IO, Any, NamedTuple, TypeVar
 
 import msgspec
 import orjson
@@ -18,6 +20,8 @@ from nextbag_schemas import limits
 from nextbag_schemas.base import Schema
 from nextbag_service.context import service
 from nextbag_service.errors import from_messages
+
+T = TypeVar("T")
 
 BLOCK_BYTES = limits.MIB  # a body that is larger waits on disk
 
@@ -79,9 +83,25 @@ def spooled_body(max_bytes: int, advice: str = "") -> Iterator[tuple[IO[bytes], 
         yield spool, length
 
 
-def json_turn(length: int) -> contextlib.AbstractContextManager[Any]:
-    """Parsed JSON is many times its size, so large documents are worked on one at a time."""
-    return service().large_json if length > BLOCK_BYTES else contextlib.nullcontext()
+def in_turn(length: int, work: Callable[[], T]) -> T:
+    """Parsed JSON is many times its size, so large documents are worked on one at a time.
+
+    One thread does them all, since the allocator keeps what a thread has freed for that thread.
+    """
+    if length <= BLOCK_BYTES:
+        return work()
+    return service().large_json.submit(_leaving_no_garbage, work).result()
+
+
+def _leaving_no_garbage(work: Callable[[], T]) -> T:
+    """An error's frames and marshmallow's cycles would keep a refused document into the next turns."""
+    try:
+        return work()
+    except Exception as error:
+        error.__context__ = None
+        traceback.clear_frames(error.__traceback__)
+        gc.collect()
+        raise
 
 
 def parse_json(content: bytes, name: str, allowed: JsonLimits, advice: str = "") -> Any:
@@ -92,30 +112,32 @@ def parse_json(content: bytes, name: str, allowed: JsonLimits, advice: str = "")
         if len(content) > most and sum(map(content.count, marks)) > most:
             raise RequestEntityTooLarge(f"{name} holds more than the limit of {most:,} {what}.{advice}")
     try:
-        return _parse(content.decode("utf-8-sig"))
+        return _parse(content)
     except (ValueError, RecursionError) as error:
         raise BadRequest(f"{name} is not valid JSON in UTF-8: {error}.{advice}") from None
 
 
-def _parse(text: str) -> Any:
+def _parse(content: bytes) -> Any:
+    # As text, a body with one emoji would take four times its size. orjson would reserve twelve.
     with contextlib.suppress(msgspec.DecodeError):
-        return msgspec.json.decode(text)  # orjson would reserve 12 times the body's size
+        return msgspec.json.decode(content)
     # Python writes NaN and Infinity into JSON. Reading them lets the error name the bag that holds one.
-    value = json.loads(text)
+    value = json.loads(content.decode("utf-8-sig"))
     msgspec.json.encode(value)  # refuses the lone surrogates that json lets in
     return value
 
 
-@contextlib.contextmanager
-def json_body(allowed: JsonLimits, advice: str = "") -> Iterator[Any]:
-    """Whatever the Content-Type says, since `curl -d` calls everything a form."""
-    with spooled_body(allowed.max_bytes, advice) as (spool, length), json_turn(length):
-        yield parse_json(spool.read(), "The body", allowed, advice) if length else {}
+def read_json(load: Callable[[Any], T], allowed: JsonLimits, advice: str = "") -> T:
+    """What `load` makes of the body, whatever its Content-Type, since `curl -d` calls everything a form."""
+    with spooled_body(allowed.max_bytes, advice) as (spool, length):
+        return in_turn(length, lambda: load(parse_json(spool.read() or b"{}", "The body", allowed, advice)))
 
 
 def load_json(schema: Schema, allowed: JsonLimits = ORDINARY) -> Any:
-    with json_body(allowed) as body:
+    def load(body: Any) -> Any:
         try:
             return schema.load(body)
         except ValidationError as error:
             raise from_messages(error.normalized_messages(), body) from None
+
+    return read_json(load, allowed)

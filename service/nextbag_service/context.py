@@ -4,6 +4,7 @@ import contextlib
 import threading
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from flask import current_app
@@ -40,7 +41,7 @@ class Service:
     store: Store
     admin_digest: str
     waiting_room: WaitingRoom = field(default_factory=WaitingRoom)
-    large_json: threading.Lock = field(default_factory=threading.Lock)
+    large_json: ThreadPoolExecutor = field(default_factory=lambda: ThreadPoolExecutor(1))
 
 
 def service() -> Service:

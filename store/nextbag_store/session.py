@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import msgspec
 import orjson
 from redis import Redis, RedisError
 
@@ -69,7 +70,8 @@ class StoredSession:
         return f"nextbag:session:{self.uid}:{name}"
 
     def run(self, name: str, **request: Any) -> Any:
-        given = orjson.dumps({field: value for field, value in request.items() if value is not None})
+        # For a million ids, orjson would reserve 250 MB.
+        given = msgspec.json.encode({field: value for field, value in request.items() if value is not None})
         reply = orjson.loads(script(self.redis, name)(keys=[self.key()], args=[given]))
         if reply.get("refused") == "deleted":
             raise Missing(f"The session {self.id!r} has been deleted.")

@@ -254,7 +254,7 @@ def a_million_tiny_bags(folder):
 def the_largest_json(_):
     rows = json.dumps([[0.12345678901234567] * 64] * 100)
     bags = (
-        f'{{"bag_id": "{number}", "instances": {rows}}}' for number in range(128 * MIB // (len(rows) + 50))
+        f'{{"bag_id": "🐦{number}", "instances": {rows}}}' for number in range(128 * MIB // (len(rows) + 50))
     )
     yield f'{{"bags": [{",".join(bags)}]}}'.encode()
 

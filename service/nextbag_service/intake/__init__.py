@@ -7,7 +7,7 @@ from flask import request
 
 from nextbag_schemas import limits
 from nextbag_schemas.bags import NewBags
-from nextbag_service.body import UPLOAD, json_body, spooled_body
+from nextbag_service.body import UPLOAD, read_json, spooled_body
 from nextbag_service.context import service
 from nextbag_service.intake.checks import Intake
 from nextbag_service.intake.json_form import from_json
@@ -26,18 +26,12 @@ BAGS_BODY = {
 }
 
 
-def _read_json(most_bags: int, features: int | None) -> Intake:
-    """A function of its own, so that the parsed body is gone when it returns."""
-    advice = f" (An npz file, which suits large pools, needs `Content-Type: {NPZ_TYPE}`.)"
-    with json_body(UPLOAD, advice) as body:
-        return from_json(body, most_bags, features)
-
-
 @contextlib.contextmanager
 def receiving_bags(session: StoredSession, most_bags: int) -> Iterator[Intake]:
     features = int(session.info().get("features", 0)) or None
     if request.mimetype != NPZ_TYPE:
-        yield _read_json(most_bags, features)
+        advice = f" (An npz file, which suits large pools, needs `Content-Type: {NPZ_TYPE}`.)"
+        yield read_json(lambda body: from_json(body, most_bags, features), UPLOAD, advice)
         return
     with spooled_body(limits.NPZ_BYTES, " Send the bags in several uploads.") as (spool, length):
         yield from_npz(Npz(spool, length, service().store.blobs.files.scratch), most_bags, features)

@@ -7,7 +7,7 @@ import numpy as np
 from nextbag_schemas import limits
 from nextbag_schemas.bags import BagDetails
 from nextbag_schemas.instances import shape_fault
-from nextbag_service.body import UPLOAD, json_turn, parse_json
+from nextbag_service.body import UPLOAD, in_turn, parse_json
 from nextbag_service.errors import bad_field, from_messages
 from nextbag_service.intake.checks import (
     DETAIL_FIELDS,
@@ -20,7 +20,7 @@ from nextbag_service.intake.checks import (
     checked,
     finite_blocks,
 )
-from nextbag_service.intake.npz_file import Npz
+from nextbag_service.intake.npz_file import Array, Npz
 
 # NumPy's codes for kinds of values.
 _NUMBERS, _WHOLE_NUMBERS, _TEXT = "fiub", "iu", "US"
@@ -33,17 +33,15 @@ def _per_bag(npz: Npz, name: str, bags: int, kinds: str) -> list[Any]:
     return array.tolist()
 
 
-def _add_details(npz: Npz, records: Records) -> None:
-    array = npz.array("details", "u", UPLOAD.max_bytes)
-    with json_turn(array.shape[0]):
-        details = parse_json(b"".join(block.data for block in array.blocks()), "`details`", UPLOAD)
-        if not isinstance(details, list) or len(details) != len(records):
-            raise bad_field("details", "Must be a JSON list with one object for each bag.")
-        for position, given in enumerate(details):
-            if type(given) is not dict or not given.keys() <= DETAIL_FIELDS.keys():
-                messages = BagDetails().faults(given)
-                raise from_messages(messages, None, f"details[{position}]", records.bag_ids[position])
-        records.add_details(details, "details")
+def _add_details(array: Array, records: Records) -> None:
+    details = parse_json(b"".join(block.data for block in array.blocks()), "`details`", UPLOAD)
+    if not isinstance(details, list) or len(details) != len(records):
+        raise bad_field("details", "Must be a JSON list with one object for each bag.")
+    for position, given in enumerate(details):
+        if type(given) is not dict or not given.keys() <= DETAIL_FIELDS.keys():
+            messages = BagDetails().faults(given)
+            raise from_messages(messages, None, f"details[{position}]", records.bag_ids[position])
+    records.add_details(details, "details")
 
 
 def _records(npz: Npz, bags: int) -> Records:
@@ -54,7 +52,8 @@ def _records(npz: Npz, bags: int) -> Records:
         groups = _per_bag(npz, "groups", bags, _TEXT + _WHOLE_NUMBERS)
         records.add("group", map(str, groups), "groups[{}]")
     if "details" in npz:
-        _add_details(npz, records)
+        details = npz.array("details", "u", UPLOAD.max_bytes)
+        in_turn(details.shape[0], lambda: _add_details(details, records))
     return records
 
 
