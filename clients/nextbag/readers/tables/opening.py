@@ -12,8 +12,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from nextbag.errors import InputError
-from nextbag.readers import rows as text
 from nextbag.readers.contents import reading
+from nextbag.readers.rows import Row, TextTable, has_number, read_rows
+from nextbag.readers.rows.records import JSON_SUFFIXES, json_keys, json_records
 from nextbag.readers.tables.cells import from_values, is_list, plain
 
 PARQUET_SUFFIXES = (".parquet", ".pq")
@@ -47,7 +48,7 @@ def open_table(data: Path | Any, expect: Collection[str], sheet: str | None) -> 
         return _frame(data)
     if data.suffix.lower() in PARQUET_SUFFIXES:
         return _parquet(data)
-    if data.suffix.lower() in text.JSON_SUFFIXES:
+    if data.suffix.lower() in JSON_SUFFIXES:
         return _json(data)
     return _text(data, expect, sheet)
 
@@ -122,7 +123,7 @@ def _parquet(path: Path) -> Table:
 
 
 def _json(path: Path) -> Table:
-    keys = text.json_keys(path, _instance_records(path))
+    keys = json_keys(path, _instance_records(path))
     first = next(_instance_records(path))[1]
     width = len(keys) + sum(len(value) for value in first.values() if isinstance(value, list))
 
@@ -137,7 +138,7 @@ def _json(path: Path) -> Table:
 
 def _instance_records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
     """One record for each instance, also where a line holds a whole bag, as the HTTP API takes it."""
-    for number, record in text.json_records(path):
+    for number, record in json_records(path):
         if not isinstance(record.get("instances"), list):
             yield number, record
             continue
@@ -152,15 +153,15 @@ def _instance_records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
 
 
 def _text(path: Path, expect: Collection[str], sheet: str | None) -> Table:
-    table = text.read_rows(path, expect, sheet)
+    table = read_rows(path, expect, sheet)
     cells = table.header.cells
     # Columns that are asked for by number have no names.
     numbered = any(key.isdigit() and key not in table.keys for key in expect)
     named = any(key in expect and not key.isdigit() for key in table.keys)
-    headerless = not named and (numbered or text.has_number(cells))
+    headerless = not named and (numbered or has_number(cells))
     if headerless:
         names = [str(at) for at in range(1, len(cells) + 1)]
-        table = replace(table, header=text.Row(table.header.number - 1, names))
+        table = replace(table, header=Row(table.header.number - 1, names))
     head = list(islice(table, SAMPLE_ROWS))
     if not head:
         raise InputError(f"{path} has no rows below its header")
@@ -182,13 +183,13 @@ def _text(path: Path, expect: Collection[str], sheet: str | None) -> Table:
     return Table(str(path), format, table.header.cells, _text_batch(head).columns, batches, False, headerless)
 
 
-def _text_batch(rows: list[text.Row]) -> Batch:
+def _text_batch(rows: list[Row]) -> Batch:
     columns = zip(*(row.cells for row in rows), strict=True)
     return Batch(np.array([row.number for row in rows]), [pa.array(cells, pa.string()) for cells in columns])
 
 
 def _arrow_csv(
-    table: text.TextTable, head: list[text.Row], numeric: Collection[int], decimal_comma: bool
+    table: TextTable, head: list[Row], numeric: Collection[int], decimal_comma: bool
 ) -> Iterator[Batch]:
     from pyarrow import csv
 

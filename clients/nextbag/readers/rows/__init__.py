@@ -1,0 +1,88 @@
+"""A CSV, TSV, XLSX or JSON Lines table, as people really save it, read as rows of text below a header."""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from os import PathLike
+from pathlib import Path
+
+from nextbag.errors import InputError
+from nextbag.readers.rows.delimited import delimited_rows, find_delimiter
+from nextbag.readers.rows.records import JSON_SUFFIXES, json_keys, json_records, json_rows
+from nextbag.readers.rows.row import HEAD_ROWS, Row, cell_text, column_key, has_number, is_fence, width
+from nextbag.readers.rows.workbook import WORKBOOK_SUFFIXES, sheet_rows
+
+__all__ = ["Row", "TextTable", "cell_text", "column_key", "has_number", "read_rows"]
+
+
+@dataclass(frozen=True)
+class TextTable:
+    """Iterating streams the rows below the header: stripped, as wide as the header, and never blank."""
+
+    path: Path
+    header: Row
+    raw_rows: Callable[[], Iterator[Row]]
+    delimiter: str | None = None
+
+    def __iter__(self) -> Iterator[Row]:
+        return self.rows_after(self.header.number)
+
+    def rows_after(self, number: int) -> Iterator[Row]:
+        columns = len(self.header.cells)
+        for row in self.raw_rows():
+            if row.number <= number:
+                continue
+            cells = [cell.strip() for cell in row.cells]
+            if any(cells[columns:]):
+                raise InputError(
+                    f"{self.path}, row {row.number}: {width(cells)} cells, but row {self.header.number} "
+                    f"has {columns}. Name every column, and quote a value that contains the separator."
+                )
+            if any(cells) and not is_fence(cells):
+                yield Row(row.number, cells[:columns] + [""] * (columns - len(cells)))
+
+    @property
+    def keys(self) -> list[str]:
+        """The column names in the form in which they are compared."""
+        return [column_key(name) for name in self.header.cells]
+
+
+def read_rows(path: str | PathLike[str], expect: Collection[str] = (), sheet: str | None = None) -> TextTable:
+    """Open a table, skipping titles above its header. `expect` holds keys that the header likely has."""
+    path = Path(path)
+    suffix = path.suffix.lower()
+    if suffix in JSON_SUFFIXES:
+        keys = json_keys(path, json_records(path))
+        return TextTable(path, Row(0, [key.strip() for key in keys]), lambda: json_rows(path, keys))
+    if suffix in (".xls", ".ods", ".numbers"):
+        raise InputError(f"{path}: {suffix} files are not read. Save the sheet as .xlsx or CSV.")
+    if suffix in WORKBOOK_SUFFIXES:
+        return _below_titles(path, lambda: sheet_rows(path, sheet), expect)
+    delimiter = find_delimiter(path, expect)
+    return _below_titles(path, lambda: delimited_rows(path, delimiter), expect, delimiter)
+
+
+def _below_titles(
+    path: Path, rows: Callable[[], Iterator[Row]], expect: Collection[str], delimiter: str | None = None
+) -> TextTable:
+    head = list(islice((row for row in rows() if width(row.cells) and not is_fence(row.cells)), HEAD_ROWS))
+    if not head:
+        raise InputError(f"{path} is empty")
+    header = next(row for at, row in enumerate(head) if not _is_title(row, head[at + 1 :], expect))
+    return TextTable(path, Row(header.number, [cell.strip() for cell in header.cells]), rows, delimiter)
+
+
+def _is_title(row: Row, below: list[Row], expect: Collection[str]) -> bool:
+    """Titles, export details and group headings fill fewer cells than the column names under them."""
+    filled = _filled(row.cells)
+    wordy = (other for other in below if not has_number(other.cells))
+    wider = max(wordy, key=lambda other: _filled(other.cells), default=row)
+    if _filled(wider.cells) <= filled:
+        return False
+    if any(column_key(cell) in expect for cell in row.cells):
+        return any(column_key(cell) in expect for cell in wider.cells)
+    return 3 * filled <= 2 * _filled(wider.cells) or any(column_key(cell) in expect for cell in wider.cells)
+
+
+def _filled(cells: list[str]) -> int:
+    return sum(1 for cell in cells if cell.strip())
