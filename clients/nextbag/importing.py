@@ -1,6 +1,6 @@
 """From users' files into a session: the work behind `nextbag import` and `nextbag predict`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,7 +11,7 @@ from nextbag.bag import Bag
 from nextbag.client import Client
 from nextbag.errors import Conflict, InputError, NotFound
 from nextbag.featurizers import PICTURE_FEATURIZERS, TEXT_FEATURIZERS, describe_record, same_features
-from nextbag.readers import Source, read
+from nextbag.readers import Source, read, read_unlabeled
 from nextbag.readers.contents import listing
 from nextbag.readers.source import CHECKSUM
 from nextbag.session import Session
@@ -56,13 +56,8 @@ def read_for(status: replies.Status | None, data: Any, **options: Any) -> Source
                 f"The labels of {source.name} show {listing(source.classes) or 'no class'} only. "
                 "Name all the classes with --classes, or the positive one with --positive."
             )
-        if len(source.classes) > limits.CLASSES:
-            raise InputError(
-                f"{source.name} has too many different labels for classes: {listing(source.classes)}. "
-                "Choose another column with --label-column, or set this one aside with --meta-column."
-            )
         return source
-    source = _read_features(status, data, options | {"multi_label": status.multi_label})
+    source = _read_matching(status, read, data, options | {"multi_label": status.multi_label})
     if unknown := [name for name in options.get("classes") or () if name not in status.classes]:
         raise InputError(
             f"The session has no class {listing(unknown)}. Append it with `nextbag sessions set --classes`."
@@ -110,10 +105,7 @@ def import_data(
 
 
 def read_to_predict(session: Session, data: Any, **options: Any) -> Source:
-    # Labels play no part, so they need not be the session's or be unambiguous.
-    return _read_features(
-        session.status(), data, options | {"multi_label": True, "positive": None, "classes": ()}
-    )
+    return _read_matching(session.status(), read_unlabeled, data, options)
 
 
 def predict(session: Session, source: Source, *, progress: bool = True) -> replies.Scored[replies.Prediction]:
@@ -121,15 +113,17 @@ def predict(session: Session, source: Source, *, progress: bool = True) -> repli
     return session.predict(Bag(bag.bag_id, bag.instances, instance_meta=bag.instance_meta) for bag in bags)
 
 
-def _read_features(status: replies.Status, data: Any, options: dict[str, Any]) -> Source:
+def _read_matching(
+    status: replies.Status, reader: Callable[..., Source], data: Any, options: dict[str, Any]
+) -> Source:
     if not status.counts.bags:
-        return read(data, **options)
+        return reader(data, **options)
     record = _computing(status.featurizer)
     if record is not None:
         if options.get("featurizer") not in (None, record.get("name")):
             raise _mismatch(status, options["featurizer"])
         options = options | {"featurizer": record}
-    source = read(data, **options)
+    source = reader(data, **options)
     _check_featurizer(status, source)
     source.use_features(status.features or source.features, (status.featurizer or {}).get(COLUMNS))
     return source

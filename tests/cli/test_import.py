@@ -148,3 +148,9 @@ def test_a_later_table_is_matched_by_the_names_of_its_columns(tmp_path, cli, nam
     assert json.loads(predicted("F2,bag,f1,label\n600,x,0.4,other\n").stdout)["score"] == score
     assert json.loads(predicted("bag,f1,f2\nx,600,0.4\n").stdout)["score"] != score
     assert "lacks the session's features f2" in predicted("bag,f1,f3\nx,0.4,600\n").stderr
+
+
+def test_labels_play_no_part_in_a_prediction(tmp_path, cli, name):
+    cli("import", name, write(tmp_path, "a.csv", TABLE))
+    table = write(tmp_path, "b.csv", "bag,label,f1,f2\n" + "".join(f"{n},c{n},1,2\n" for n in range(300)))
+    assert len(cli("predict", name, table, "--json").stdout.splitlines()) == 300

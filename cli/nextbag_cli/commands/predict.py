@@ -18,10 +18,9 @@ def command(session: Session, path: str, reading: dict[str, Any], as_json: bool)
     from nextbag import importing
 
     source = importing.read_to_predict(session, path, **reading)
-    about_labels = ("classes", "positive class")
-    echo_summary(
-        {name: line for name, line in source.summary().items() if name not in about_labels}, err=True
-    )
+    summary = source.summary() | {"bags": f"{len(source):,}"}
+    del summary["classes"], summary["positive class"]
+    echo_summary(summary, err=True)
     predictions = importing.predict(session, source)
     echo_left_out(source)
     warn_if_stale(predictions.stale)

@@ -12,24 +12,43 @@ from nextbag.readers.npz import read_npz
 from nextbag.readers.options import ReadOptions
 from nextbag.readers.source import Source
 
-__all__ = ["Source", "read"]
+__all__ = ["Source", "read", "read_unlabeled"]
 
 SVMLIGHT_SUFFIXES = (".svm", ".svmlight", ".libsvm")
+_OTHER_SUFFIXES = (*KINDS, *SVMLIGHT_SUFFIXES, ".npz", ".mat", ".arff", ".data", ".names")
 _NUMERIC_SECOND_LINE = re.compile(rb".*\n.*[\t,;] ?-?[\d.]+[\t,;] ?-?[\d.]+\r?\n")
 
 
 def read(data: str | PathLike[str] | Any, **options: Any) -> Source:
     """Understand a file, a folder, or a pandas or polars frame. `options` are the fields of `ReadOptions`."""
-    data, settings = _located(data), ReadOptions(**options)
+    settings = ReadOptions(**options)
+    return Source(*_understood(_located(data), settings), settings)
+
+
+def read_unlabeled(data: str | PathLike[str] | Any, **options: Any) -> Source:
+    """Like `read`, for bags that are only scored: their labels need not make classes."""
+    name, contents = _understood(_located(data), ReadOptions(**options))
+    for entry in contents.entries:
+        entry.label = None
+    return Source(name, contents, ReadOptions())
+
+
+def _understood(data: Any, settings: ReadOptions) -> tuple[str, Contents]:
     name = str(data) if isinstance(data, Path) else "The data frame"
     if settings.labels_from_folders and not (isinstance(data, Path) and data.is_dir()):
         raise InputError(f"--labels-from-folders needs a folder, which {name} is not")
     contents = _contents(data, settings) if settings.labels is None else _labeled_contents(data, settings)
+    roles = {"bag": settings.bag_column, "label": settings.label_column, "group": settings.group_column}
+    for role, column in roles.items():
+        if column is not None and settings.labels is None and f"{role} column" not in contents.notes:
+            raise InputError(
+                f"--{role}-column does not apply: {name} has no columns, and there is no --labels"
+            )
     if contents.featurizing is None and any(
         (isinstance(settings.featurizer, str), settings.weights, settings.split)
     ):
         raise InputError(f"{name} holds features already: --featurizer, --weights and --split do not apply")
-    return Source(name, contents, settings)
+    return name, contents
 
 
 def _located(data: Any) -> Any:
@@ -47,20 +66,12 @@ def _is_table(data: Any, options: ReadOptions) -> bool:
     if not isinstance(data, Path):
         return True
     suffix = data.suffix.lower()
-    if suffix in (".txt", ".data") and options.bag_column is not None:
+    if suffix in (".txt", ".data") and (options.bag_column or options.text_column):
         return True
     if suffix == ".txt" and data.is_file():
         with reading(data, "text"), data.open("rb") as file:
             return bool(_NUMERIC_SECOND_LINE.match(file.read(2**20)))
-    return data.is_file() and suffix not in (
-        *KINDS,
-        *SVMLIGHT_SUFFIXES,
-        ".npz",
-        ".mat",
-        ".arff",
-        ".data",
-        ".names",
-    )
+    return data.is_file() and suffix not in _OTHER_SUFFIXES
 
 
 def _contents(data: Any, options: ReadOptions) -> Contents:

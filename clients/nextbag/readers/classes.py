@@ -13,6 +13,7 @@ CODES = (("0", "1"), ("-1", "1"), ("false", "true"))
 """Negative and positive spellings that are no names of their own: they become the default classes."""
 NAMES = (DEFAULT_CLASSES, ("no", "yes"), ("neg", "pos"))
 UNLABELED = frozenset({"", "?", "-", "na", "n/a", "#n/a", "nan", "null", "<na>", "unlabeled", "unlabelled"})
+_SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 _SEPARATOR = re.compile(r"[;|]")
 
 
@@ -35,6 +36,8 @@ class Classes:
         cls, labels: Collection[str], given: Sequence[str], positive: str | None, multi_label: bool
     ) -> "Classes":
         """The classes that a new session needs for these labels."""
+        if broken := next(filter(_SPREADSHEET_ERROR.fullmatch, labels), None):
+            raise InputError(f"The label {broken!r} is a spreadsheet's error. Mend its formula, or clear it.")
         if multi_label:
             if positive is not None:
                 raise InputError("--positive does not go with --multi-label: every class is modelled alike")

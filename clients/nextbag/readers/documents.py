@@ -1,5 +1,6 @@
 """Documents as bags of sentences or paragraphs."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -13,13 +14,14 @@ from nextbag.readers.options import ReadOptions
 from nextbag_schemas import limits
 
 MAX_SPANS = 50_000
+_NUMBERS = re.compile(r"\s*[-+.\d][-+\d\s.,;eE]*")
 
 
 def read_documents(folder: Path, files: list[Path], options: ReadOptions) -> Contents:
     def texts(numbers: Sequence[int]) -> Iterator[str | InputError]:
         for number in numbers:
             try:
-                yield read_text(files[number])
+                yield _read_document(files[number])
             except InputError as error:
                 yield error
 
@@ -67,6 +69,13 @@ def document_contents(
         featurizer.record, lambda numbers: (checksum(m.data) for m in media(numbers)), media
     )
     return Contents(format, entries, featurizer.features, load, featurizing=featurizing)
+
+
+def _read_document(path: Path) -> str:
+    text = read_text(path)
+    if _NUMBERS.fullmatch(text):
+        raise InputError(f"{path} holds only numbers. Save features as .npy files, or as one CSV table.")
+    return text
 
 
 def _media(text: str) -> Media:

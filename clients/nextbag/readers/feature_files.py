@@ -13,7 +13,6 @@ from nextbag.readers.contents import Contents, Entry, Loaded, checked_features, 
 from nextbag.readers.files import relative_name
 from nextbag.readers.rows import cell_text
 
-FEATURE_SUFFIXES = (".npy", ".h5", ".hdf5")
 FEATURE_DATASETS = ("features", "feats", "embeddings")
 
 
@@ -96,9 +95,10 @@ def _label(path: Path, folder: Path) -> str | None:
 
 
 def _beside(path: Path, folder: Path, kind: str) -> Path | None:
-    """torchmil keeps `features/a.npy` beside `coords/a.npy` and `labels/a.npy`."""
+    """torchmil keeps `coords/` and `labels/` beside `features/`, which may have a folder for each model."""
     folder = folder.absolute()
     if not folder.name.startswith("features") or path.suffix.lower() != ".npy":
         return None
-    other = folder.parent / kind / path.absolute().relative_to(folder)
+    root = folder.parents[1] if folder.parent.name == "features" else folder.parent
+    other = root / kind / path.absolute().relative_to(folder)
     return other if other.is_file() else None

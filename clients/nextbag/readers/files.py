@@ -24,6 +24,15 @@ IMAGE_SUFFIXES = (
     ".pgm",
 )
 TEXT_SUFFIXES = (".txt", ".md")
+FEATURE_SUFFIXES = (".npy", ".h5", ".hdf5")
+AUDIO_TYPES = {
+    ".wav": "audio/wav",
+    ".mp3": "audio/mpeg",
+    ".ogg": "audio/ogg",
+    ".opus": "audio/ogg",
+    ".flac": "audio/flac",
+    ".m4a": "audio/mp4",
+}
 
 
 def list_files(folder: Path) -> list[Path]:

@@ -7,8 +7,8 @@ from pathlib import Path
 from nextbag.errors import InputError
 from nextbag.readers.classes import label_text
 from nextbag.readers.contents import Contents, listing
-from nextbag.readers.feature_files import FEATURE_SUFFIXES, read_feature_files
-from nextbag.readers.files import IMAGE_SUFFIXES, TEXT_SUFFIXES, list_files, relative_name
+from nextbag.readers.feature_files import read_feature_files
+from nextbag.readers.files import FEATURE_SUFFIXES, IMAGE_SUFFIXES, TEXT_SUFFIXES, list_files, relative_name
 from nextbag.readers.options import ReadOptions
 
 FEATURES, PHOTOS, DOCUMENTS = "feature files", "pictures", "text files"
@@ -17,6 +17,8 @@ KINDS = {
     **dict.fromkeys(IMAGE_SUFFIXES, PHOTOS),
     **dict.fromkeys(TEXT_SUFFIXES, DOCUMENTS),
 }
+FEATURE_FOLDERS = ("h5_files/", "features*/", "*px_overlap/features*/", "features/features*/")
+"""Where CLAM, TRIDENT and torchmil put them."""
 
 
 def read_folder(folder: Path, options: ReadOptions) -> Contents:
@@ -57,12 +59,14 @@ def _features_inside(folder: Path) -> Path:
     """These tools write their features beside folders of coordinates, labels and thumbnails."""
     found = [
         path
-        for path in sorted([*folder.glob("features*/"), *folder.glob("h5_files/")])
+        for pattern in FEATURE_FOLDERS
+        for path in sorted(folder.glob(pattern))
         if path.is_dir() and any(file.suffix.lower() in FEATURE_SUFFIXES for file in path.iterdir())
     ]
     if len(found) > 1:
         raise InputError(
-            f"{folder} has features in {listing(path.name for path in found)}. Import one of them."
+            f"{folder} has features in {listing(relative_name(path, folder) for path in found)}. "
+            "Import one of them."
         )
     return found[0] if found else folder
 
@@ -76,6 +80,7 @@ def _kind(folder: Path, files: list[Path], options: ReadOptions) -> str:
                 f"{folder}: .pt files are pickles, which are never loaded. Import the .h5 files instead."
             )
         found = f" It has {listing(suffix or 'no extension' for suffix in suffixes)} files." if files else ""
+        found += " Import tables one at a time." if {".csv", ".parquet"} & suffixes.keys() else ""
         matching = f" that match {options.pattern!r}" if options.pattern else ""
         raise InputError(f"{folder} has no .npy or .h5 files, pictures or .txt files{matching}.{found}")
     if options.media is not None and FEATURES in kinds:

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 
 from nextbag.errors import InputError
 from nextbag.readers.contents import listing, tidy
+from nextbag.readers.files import AUDIO_TYPES, FEATURE_SUFFIXES, IMAGE_SUFFIXES, TEXT_SUFFIXES
 
 # Only known extensions: slide names such as TCGA-2V-A95S-01Z-00-DX1.9DFA6FC7 contain dots of their own.
-_EXTENSION = re.compile(
-    r"\.(jpe?g|png|webp|gif|bmp|tiff?|svs|ndpi|mrxs|scn|czi|dcm|wav|mp3|ogg|opus|flac|m4a|txt|md|npy|h5|hdf5|pt)$",
-    re.IGNORECASE,
-)
+_SLIDES = (".svs", ".ndpi", ".mrxs", ".scn", ".czi", ".dcm", ".bif", ".vsi", ".isyntax", ".qptiff", ".ome")
+_SUFFIXES = (*IMAGE_SUFFIXES, *TEXT_SUFFIXES, *AUDIO_TYPES, *FEATURE_SUFFIXES, *_SLIDES, ".pt")
+_EXTENSION = re.compile(f"({'|'.join(map(re.escape, _SUFFIXES))}){{1,2}}$", re.IGNORECASE)
 
 
 def match(bag_ids: Sequence[str], names: Sequence[str], where: object) -> dict[int, int]:

@@ -7,6 +7,7 @@ from nextbag.bag import Media
 from nextbag.errors import InputError
 from nextbag.readers.contents import reading
 from nextbag.readers.files import (
+    AUDIO_TYPES,
     IMAGE_SUFFIXES,
     TEXT_SUFFIXES,
     list_files,
@@ -16,15 +17,6 @@ from nextbag.readers.files import (
 )
 from nextbag.readers.matching import match
 from nextbag_schemas import limits
-
-AUDIO_TYPES = {
-    ".wav": "audio/wav",
-    ".mp3": "audio/mpeg",
-    ".ogg": "audio/ogg",
-    ".opus": "audio/ogg",
-    ".flac": "audio/flac",
-    ".m4a": "audio/mp4",
-}
 
 
 def match_media(folder: Path, bag_ids: Sequence[str]) -> dict[int, Path]:

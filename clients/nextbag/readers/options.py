@@ -6,7 +6,7 @@ from os import PathLike
 from typing import Any
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class ReadOptions:
     """The keyword arguments of `read`. Each is also an option of `nextbag import`."""
 
@@ -28,3 +28,13 @@ class ReadOptions:
     """A featurizer's name, or the record that a session keeps of it."""
     weights: str | None = None
     split: str | None = None
+
+    def __post_init__(self) -> None:
+        """From Python come numbers for names, and one string for a list."""
+        for name in ("bag_column", "label_column", "group_column", "text_column", "positive"):
+            if (value := getattr(self, name)) is not None:
+                setattr(self, name, str(value))
+        for name in ("meta_columns", "feature_columns", "classes"):
+            if isinstance(values := getattr(self, name), str):
+                values = map(str.strip, values.split(",")) if name == "classes" else [values]
+            setattr(self, name, () if values is None else tuple(map(str, values)))

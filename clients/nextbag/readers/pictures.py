@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from nextbag.bag import Media
+from nextbag.errors import InputError
 from nextbag.readers.contents import reading
 
 DISPLAY_PIXELS = 1024
@@ -14,6 +15,8 @@ JPEG_QUALITY = 85
 
 
 def open_picture(path: Path) -> Image.Image:
+    if path.suffix.lower() == ".heic":
+        raise InputError(f"{path}: HEIC is not read. Export the photograph as JPEG.")
     with reading(path, "a picture"), Image.open(path) as stored:
         # A JPEG can be decoded at a fraction of its size, for a fraction of the time.
         scale = min(1.0, DISPLAY_PIXELS / max(stored.size))

@@ -15,7 +15,7 @@ from nextbag.readers.classes import Classes, label_text
 from nextbag.readers.contents import Contents, Entry, Loaded, check_width, listing
 from nextbag.readers.media import match_media, read_media
 from nextbag.readers.options import ReadOptions
-from nextbag_schemas.limits import BAG_ID_CHARACTERS, INSTANCES_PER_BAG
+from nextbag_schemas.limits import BAG_ID_CHARACTERS, CLASSES, INSTANCES_PER_BAG
 
 CHECKSUM = "checksum"
 """The key of a bag's meta that identifies the photograph or document it was made from."""
@@ -39,13 +39,19 @@ class Source:
         self.feature_names = contents.feature_names
         self._order: list[int] | None = None
         self._contents = contents
-        self._positive = None if options.positive is None else label_text(str(options.positive))
+        self._positive = None if options.positive is None else label_text(options.positive)
         self._media: dict[int, Path] = {}
         if options.media is not None:
             self._media = match_media(Path(options.media), self.bag_ids)
             contents.notes["media"] = f"{len(self._media):,} of {len(self):,} bags, from {options.media}"
         self._spellings = Counter(entry.label for entry in self.entries if entry.label is not None)
-        self._use(Classes.of(self._spellings, options.classes, self._positive, options.multi_label))
+        classes = Classes.of(self._spellings, options.classes, self._positive, options.multi_label)
+        if len(classes.names) > CLASSES:
+            raise InputError(
+                f"{name} has too many different labels for classes: {listing(classes.names)}. "
+                "Choose another column with --label-column, or set this one aside with --meta-column."
+            )
+        self._use(classes)
 
     def __len__(self) -> int:
         return len(self.entries)
@@ -151,6 +157,10 @@ class Source:
         if self.featurizer:
             lines["featurizer"] = describe_record(self.featurizer)
         lines["classes"] = listing((f"{name} ({counts[name]:,})" for name in self.classes), 12)
+        for name in self.classes:
+            spelled = [(s, n) for s, n in self._spellings.most_common() if self._meanings[s] == name]
+            if any(spelling.casefold() != name.casefold() for spelling, _ in spelled):
+                lines[f"read as {name}"] = listing((f"{spelling} ({n:,})" for spelling, n in spelled), 12)
         lines["positive class"] = self.positive_class or "none: each class is modelled against the rest"
         return lines | self._contents.notes
 

@@ -21,6 +21,10 @@ def labeled(labels, **options):
         (["ant", "bee"], {"positive": "Ant"}, ["bee", "ant"], "ant", ["ant", "bee"]),
         ([0, 1], {"positive": 0}, ["1", "0"], "0", ["0", "1"]),
         (["a", "b", "c"], {"positive": "b"}, ["not b", "b"], "b", ["not b", "b", "not b"]),
+        (["+", "-", None], {"positive": "+"}, ["-", "+"], "+", ["+", "-", None]),
+        (["a", "-", "b"], {}, ["a", "b"], None, ["a", None, "b"]),
+        ([2], {"classes": [1, 2]}, ["1", "2"], None, ["2"]),
+        (["a"], {"classes": "a,b"}, ["a", "b"], None, ["a"]),
         (["a"], {"classes": ["c", "a", "b"]}, ["c", "a", "b"], None, ["a"]),
         (["b; a", "a", ""], {"multi_label": True}, ["a", "b"], None, [("a", "b"), ("a",), None]),
         ([["b", "a"], []], {"multi_label": True}, ["a", "b"], None, [("a", "b"), ()]),
@@ -37,6 +41,8 @@ def test_labels_give_the_classes(labels, options, classes, positive, meanings):
     [
         ([-1, 0, 1], {}, "-1 may be a class or may mean unlabeled"),
         (["tumor", "Tumor."], {}, "look alike"),
+        (["a", "#REF!"], {"positive": "a"}, "'#REF!' is a spreadsheet's error"),
+        (range(300), {}, "too many different labels"),
         (["a;b"], {}, "--multi-label"),
         (["a", "b"], {"positive": "c"}, "c is not one of the classes: a, b"),
         (["a", "d"], {"classes": ["a", "b"]}, "bag '1' is labeled 'd'"),
@@ -45,6 +51,11 @@ def test_labels_give_the_classes(labels, options, classes, positive, meanings):
 def test_unclear_labels_are_refused(labels, options, message):
     with pytest.raises(InputError, match=message):
         labeled(labels, **options)
+
+
+def test_the_summary_shows_which_labels_were_taken_as_negative():
+    summary = labeled(["tumor", "tumour", "normal", "normal"], positive="tumor").summary()
+    assert summary["read as not tumor"] == "normal (2), tumour (1)"
 
 
 def test_labels_are_put_in_an_existing_sessions_words():

@@ -56,6 +56,17 @@ def test_an_unreadable_picture_is_named_and_the_rest_go_on(tmp_path):
     assert "0.png cannot be read as a picture" in source.unreadable["blue/0.png"]
 
 
+def test_an_iphones_own_format_says_what_to_do(tmp_path):
+    source = read(write(tmp_path, "IMG_1.HEIC", b"\0\0\0\x18ftypheic"))
+    assert (list(source), "as JPEG" in source.unreadable["IMG_1.HEIC"]) == ([], True)
+
+
+def test_text_files_of_numbers_are_no_documents(tmp_path):
+    write(tmp_path, "a.birdnet.embeddings.txt", "0.0\t3.0\t0.1,-2e-05\n")
+    source = read(tmp_path)
+    assert (list(source), "only numbers" in source.unreadable["a.birdnet.embeddings.txt"]) == ([], True)
+
+
 def test_a_folder_of_two_kinds_needs_a_pattern(tmp_path):
     scene().save(tmp_path / "a.png")
     write(tmp_path, "a.txt", "A caption.")

@@ -96,7 +96,7 @@ def test_a_faulty_npz(tmp_path, change, message):
 
 
 def slide(path, **datasets):
-    path.parent.mkdir(exist_ok=True)
+    path.parent.mkdir(parents=True, exist_ok=True)
     with h5py.File(path, "w") as file:
         file.update(datasets)
 
@@ -114,9 +114,29 @@ def test_slides_keep_their_coordinates_and_take_labels_from_a_table(tmp_path):
     assert (list(source.unreadable), source.summary()["rows with no bag"]) == (["glass"], "gone")
 
 
-def test_a_torchmil_folder(tmp_path):
-    for kind, values in {"features": INSTANCES, "labels": [1], "coords": np.arange(8).reshape(4, 2)}.items():
-        (tmp_path / kind).mkdir()
+def test_a_trident_job_folder(tmp_path):
+    slide(tmp_path / "20x_256px_0px_overlap/features_uni_v1/a.h5", features=np.ones((2, 3)))
+    slide(tmp_path / "20x_256px_0px_overlap/patches/a_patches.h5", coords=[[0, 0]])
+    write(tmp_path, "thumbnails/a.jpg", "")
+    assert read(tmp_path).bag_ids == ["a"]
+
+
+def test_a_label_table_may_name_any_scanners_files(tmp_path):
+    for name in "abc":
+        slide(tmp_path / f"{name}.h5", features=np.ones((2, 3)))
+    labels = write(tmp_path, "l.csv", "a.ome.tif,1,\nb.vsi,0,unsure\nc.isyntax,1,\n")
+    source = read(tmp_path, labels=labels, bag_column="1", label_column="2")
+    assert [bag.label for bag in source] == ["positive", "negative", "positive"]
+    with pytest.raises(InputError, match="--label-column"):
+        read(tmp_path, labels=write(tmp_path, "l.csv", "slide_id,fold\na,0\nb,1\n"))
+    with pytest.raises(InputError, match=r"--group-column.*--labels"):
+        read(tmp_path, group_column="patient")
+
+
+@pytest.mark.parametrize("features", ["features", "features/features_UNI"])
+def test_a_torchmil_folder(tmp_path, features):
+    for kind, values in {features: INSTANCES, "labels": [1], "coords": np.arange(8).reshape(4, 2)}.items():
+        (tmp_path / kind).mkdir(parents=True)
         np.save(tmp_path / kind / "a.npy", values)
     [bag] = read(tmp_path)
     assert (bag.bag_id, bag.label, bag.instance_meta[3]) == ("a", "positive", {"coords": [6, 7]})

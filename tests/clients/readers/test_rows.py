@@ -39,6 +39,22 @@ def test_a_workbook_is_read_past_its_cover_sheet_but_not_guessed_among_tables(tm
     assert read_rows(tmp_path / "a.xlsx", sheet="two").keys == ["bag", "label"]
 
 
+def test_a_merged_cell_holds_for_each_of_its_rows(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["Cohort"], ["patient", "slide", "label"], [], ["p", "a", "yes"], [None, "b"], [None, "c"]):
+        book.active.append(row)
+    for cells in ("A1:C1", "A2:A3", "A4:A6", "C4:C5"):
+        book.active.merge_cells(cells)
+    book.save(tmp_path / "a.xlsx")
+    rows = [row.cells for row in read_rows(tmp_path / "a.xlsx")]
+    assert rows == [["p", "a", "yes"], ["p", "b", "yes"], ["p", "c", ""]]
+
+
+def test_a_value_that_is_also_a_usual_name_makes_no_header(tmp_path):
+    path = write(tmp_path, "a.csv", '"",slide,label\nr1,a,case\n')
+    assert read_rows(path, expect={"slide", "label", "case"}).header.number == 1
+
+
 def test_a_json_key_may_first_appear_on_the_last_line(tmp_path):
     table = read_rows(write(tmp_path, "a.jsonl", '{"bag": 1}\n\n{"label": "yes", "bag": 2}'))
     assert list(table) == [(1, ["1", ""]), (3, ["2", "yes"])]
@@ -54,6 +70,7 @@ def test_a_json_key_may_first_appear_on_the_last_line(tmp_path):
         ("a.jsonl", '{"bag": 1}\n5\n', "row 2: expected a JSON object"),
         ("a.xlsx", "bag,label\n", "cannot be read as an Excel workbook"),
         ("a.xls", "", r"\.xlsx or CSV"),
+        ("a.csv.gz", b"\x1f\x8b", r"\.gz files are not read"),
     ],
 )
 def test_a_file_that_cannot_be_read_says_why(tmp_path, name, content, message):

@@ -36,6 +36,7 @@ SAVED_AS = {
     "macOS accents": unicodedata.normalize("NFD", TABLE),
     "other numerals": TABLE.replace("-3", "\N{MINUS SIGN}3").replace("0.25", "2.5E-1"),
     "not applicable": TABLE.replace("b3,", "b3,N/A"),
+    "two files joined": TABLE.replace("\nb3", "\nbag,label,f1,f2\nb3"),
     "code fence": f"```csv\n{TABLE}```\n",
     "pandas index": pd.read_csv(io.StringIO(TABLE)).to_csv(),
 }
@@ -88,6 +89,7 @@ def test_every_container_gives_the_same_bags(tmp_path):
         ("b1,yes,0.25", "\nb1,no,0.25", "row 5: bag 'b1' has the label 'no', but 'yes' in row 2"),
         ("2.5,7", "2.5,7,8", "row 5: 5 cells"),
         ("b3", "Total", "row 5: 'Total' looks like a row of totals"),
+        ("b3", "1.23457E+11", r"row 5: a spreadsheet has rounded the bag id to 1.23457E\+11"),
         ("bag,", "thing,", "--bag-column"),
         ("f2", "f1", "more than one column named 'f1'"),
     ],
@@ -171,7 +173,9 @@ def measurements(**columns):
     return pd.DataFrame({"bag": list("aaabbb"), "mass": np.linspace(0.1, 0.6, 6), "hue": 0.5, **columns})
 
 
-@pytest.mark.parametrize("name", ["instance_id", "Unnamed: 0", "instanceLabel", "fold", "target", "patch"])
+@pytest.mark.parametrize(
+    "name", ["instance_id", "Unnamed: 0", "instanceLabel", "fold", "target", "patch", "y_true"]
+)
 def test_a_column_named_like_an_id_or_label_is_no_feature(name):
     source = read(measurements(label=1, **{name: [4, 9, 2, 7, 4, 1]}))
     assert (source.features, source.summary()["metadata columns"]) == (2, name)
@@ -184,7 +188,8 @@ def test_a_column_named_like_an_id_or_label_is_no_feature(name):
         {"odd": [True, True, True, False, False, False]},
         {"odd": [11, 12, 13, 14, 15, 16]},
         {"odd": [0, 1, 2, 2, 1, 0]},
-        {"odd": [0, 1, 0, 0, 0, 0], "f1": 0.5, "f2": 0.5, "f3": 0.5, "f4": 0.5},
+        {"odd": [0, 1, 0, 0, 0, 0]},
+        {"odd": [0, 7, 3, 0, 0, 0], "f1": 0.5, "f2": 0.5, "f3": 0.5, "f4": 0.5},
     ],
 )
 def test_a_column_that_behaves_like_an_id_or_label_must_be_settled(columns):
@@ -193,6 +198,65 @@ def test_a_column_that_behaves_like_an_id_or_label_must_be_settled(columns):
         read(frame)
     assert read(frame, meta_columns=["odd"]).features == frame.shape[1] - 2
     assert read(frame, feature_columns=["*"]).features == frame.shape[1] - 1
+
+
+@pytest.mark.parametrize("name", ["soft_label", "tile_id"])
+def test_an_id_or_label_need_not_be_whole(name):
+    source = read(measurements(refractive_index=1.3, **{name: 0.1}))
+    assert source.summary()["feature columns"] == "mass, hue, refractive_index"
+
+
+def test_an_outcome_beside_numbered_features_must_be_settled_and_a_star_takes_no_id():
+    frame = pd.DataFrame({"bag": list("aabb"), "f1": 0.5, "f2": 0.5, "months": [7.5, 7.5, 1.2, 1.2]})
+    frame = frame.assign(tile_id=[4, 9, 1, 2], x=0, y=0, note="ok")
+    with pytest.raises(InputError, match="'months' has one number for each bag"):
+        read(frame)
+    assert read(frame, feature_columns="*").summary()["feature columns"] == "f1, f2, months"
+
+
+@pytest.mark.parametrize("stem", ["", "V"])
+def test_a_label_is_noticed_among_columns_that_are_all_numbered(stem):
+    frame = pd.DataFrame([[1, 7, 0.5], [1, 7, 1.5], [0, 9, 2.5], [0, 9, 0.5]]).add_prefix(stem)
+    with pytest.raises(InputError, match=f"'{stem}0' has one number for each bag"):
+        read(frame, bag_column=f"{stem}1")
+
+
+def test_an_unusually_named_vector_is_the_features_only_if_it_outnumbers_the_other_measures():
+    assert read(measurements(ecc=0.5, centroid=[[1.5, 2]] * 6)).feature_names == ["mass", "hue", "ecc"]
+    assert read(measurements(top1=0.5, top5=0.5, clip=[[0.5] * 8] * 6)).features == 8
+
+
+@pytest.mark.parametrize("value", [b"\x00\x01", {"a": 0.5}, [[0.5, 1], [2, 3]], np.ones((2, 2))])
+def test_features_in_a_form_that_is_not_read_do_not_become_metadata(value):
+    with pytest.raises(InputError, match="features"):
+        read(measurements(features=[value] * 6))
+
+
+def test_what_is_no_frame_is_refused():
+    for data in (np.ones((2, 2)), pd.Series([0.5]), pl.from_pandas(measurements()).lazy()):
+        with pytest.raises(InputError, match="pandas or polars DataFrame, not"):
+            read(data)
+
+
+def test_a_column_of_tile_files_is_not_taken_for_the_bags():
+    with pytest.raises(InputError, match="filename differs in every row"):
+        read(measurements(filename=list("uvwxyz"), x=0, y=1).drop(columns="bag"))
+
+
+def test_a_patient_is_the_group_before_a_studys_arm():
+    assert next(iter(read(measurements(group="treated", case_id="p")))).group == "p"
+
+
+def test_columns_by_number_leave_no_row_out(tmp_path):
+    path = write(tmp_path, "a.tsv", "Good one.\t\nBad one.\tno\n")
+    assert [bag.label for bag in read(path, text_column=1, label_column=2)] == [None, "no"]
+
+
+def test_documents_are_joined_only_by_a_column_that_names_documents(tmp_path):
+    path = write(tmp_path, "a.csv", "name,text\nAnn,Good.\nBob,Bad.\nAnn,Other.\n")
+    with pytest.raises(InputError, match="share the name 'Ann'"):
+        read(path)
+    assert (len(read(path, bag_column="name")), len(read(path, meta_columns="name"))) == (2, 3)
 
 
 def test_a_label_or_id_under_a_second_usual_name_must_be_settled():

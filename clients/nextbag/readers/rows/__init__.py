@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 
 from nextbag.errors import InputError
-from nextbag.readers.rows.delimited import delimited_rows, find_delimiter
+from nextbag.readers.rows.delimited import DELIMITED_SUFFIXES, delimited_rows, find_delimiter
 from nextbag.readers.rows.records import JSON_SUFFIXES, json_keys, json_records, json_rows
 from nextbag.readers.rows.row import HEAD_ROWS, Row, cell_text, column_key, has_number, is_fence, width
 from nextbag.readers.rows.workbook import WORKBOOK_SUFFIXES, sheet_rows
@@ -29,6 +29,8 @@ class TextTable:
 
     def rows_after(self, number: int) -> Iterator[Row]:
         columns = len(self.header.cells)
+        # Files that were joined repeat their header. One of numbers alone could be a row of data.
+        repeated = self.header.cells if any(map(str.isalpha, "".join(self.header.cells))) else None
         for row in self.raw_rows():
             if row.number <= number:
                 continue
@@ -38,7 +40,7 @@ class TextTable:
                     f"{self.path}, row {row.number}: {width(cells)} cells, but row {self.header.number} "
                     f"has {columns}. Name every column, and quote a value that contains the separator."
                 )
-            if any(cells) and not is_fence(cells):
+            if any(cells) and not is_fence(cells) and cells != repeated:
                 yield Row(row.number, cells[:columns] + [""] * (columns - len(cells)))
 
     @property
@@ -54,10 +56,12 @@ def read_rows(path: str | PathLike[str], expect: Collection[str] = (), sheet: st
     if suffix in JSON_SUFFIXES:
         keys = json_keys(path, json_records(path))
         return TextTable(path, Row(0, [key.strip() for key in keys]), lambda: json_rows(path, keys))
-    if suffix in (".xls", ".ods", ".numbers"):
-        raise InputError(f"{path}: {suffix} files are not read. Save the sheet as .xlsx or CSV.")
     if suffix in WORKBOOK_SUFFIXES:
         return _below_titles(path, lambda: sheet_rows(path, sheet), expect)
+    if suffix not in DELIMITED_SUFFIXES:
+        raise InputError(
+            f"{path}: {suffix} files are not read. Save a table as .xlsx or CSV, and a document as .txt."
+        )
     delimiter = find_delimiter(path, expect)
     return _below_titles(path, lambda: delimited_rows(path, delimiter), expect, delimiter)
 
@@ -79,9 +83,8 @@ def _is_title(row: Row, below: list[Row], expect: Collection[str]) -> bool:
     wider = max(wordy, key=lambda other: _filled(other.cells), default=row)
     if _filled(wider.cells) <= filled:
         return False
-    if any(column_key(cell) in expect for cell in row.cells):
-        return any(column_key(cell) in expect for cell in wider.cells)
-    return 3 * filled <= 2 * _filled(wider.cells) or any(column_key(cell) in expect for cell in wider.cells)
+    known, known_below = (sum(column_key(cell) in expect for cell in each.cells) for each in (row, wider))
+    return known <= known_below if known or known_below else 3 * filled <= 2 * _filled(wider.cells)
 
 
 def _filled(cells: list[str]) -> int:

@@ -10,6 +10,7 @@ from nextbag.errors import InputError
 from nextbag.readers.contents import reading
 from nextbag.readers.rows.row import HEAD_ROWS, Row, column_key
 
+DELIMITED_SUFFIXES = (".csv", ".tsv", ".tab", ".psv", ".txt", ".dat", ".data", "")
 DELIMITERS = "\t;,|"
 
 # One cell may hold a whole document or vector.

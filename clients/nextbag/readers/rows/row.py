@@ -1,5 +1,6 @@
 """A row of text, and what can be told from its cells."""
 
+import math
 import re
 from typing import NamedTuple
 
@@ -27,7 +28,7 @@ def cell_text(value: object) -> str:
     """A typed value as text. Spreadsheets and data frames hold the id 7 as 7.0."""
     if isinstance(value, str):
         return value
-    if value is None or value != value:
+    if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
     if isinstance(value, float) and value.is_integer():
         return str(int(value))

@@ -1,9 +1,11 @@
 """Excel workbooks."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from xml.parsers import expat
 
 from nextbag.errors import InputError
 from nextbag.readers.contents import listing, reading
@@ -29,10 +31,42 @@ def sheet_rows(path: Path, name: str | None) -> Iterator[Row]:
                 f"{path} has a table on several sheets: {listing(sheet.title for sheet in tables)}. "
                 "Choose one with --sheet, or save it alone."
             )
-        yield from _cells((tables or candidates)[0])
+        sheet = (tables or candidates)[0]
+        yield from _filled_down(_cells(sheet), _merged(sheet))
 
 
 def _cells(sheet: Any) -> Iterator[Row]:
     sheet.reset_dimensions()  # Some programs record a wrong size.
     for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
         yield Row(number, [cell_text(value) for value in values])
+
+
+def _merged(sheet: Any) -> dict[int, list[tuple[int, int]]]:
+    """The column and the last row of each merged cell, by its first row."""
+    from openpyxl.worksheet.cell_range import CellRange
+
+    merged = defaultdict(list)
+
+    def note(tag: str, attributes: dict[str, str]) -> None:
+        if tag.endswith("mergeCell"):
+            cells = CellRange(attributes["ref"])
+            merged[cells.min_row].append((cells.min_col - 1, cells.max_row))
+
+    # openpyxl tells of merged cells only if it holds the whole workbook in memory.
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = note
+    with sheet._get_source() as xml:
+        parser.ParseFile(xml)
+    return merged
+
+
+def _filled_down(rows: Iterator[Row], merged: dict[int, list[tuple[int, int]]]) -> Iterator[Row]:
+    """A patient or a label that spans several rows is stored in the first alone."""
+    spanning: dict[int, tuple[str, int]] = {}
+    for number, cells in rows:
+        for at, (text, last) in spanning.items():
+            if number <= last and any(cells):
+                cells += [""] * (at + 1 - len(cells))
+                cells[at] = text
+        spanning |= {at: (cells[at], last) for at, last in merged.get(number, ()) if at < len(cells)}
+        yield Row(number, cells)

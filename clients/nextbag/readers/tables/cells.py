@@ -95,6 +95,11 @@ def vectors(column: pa.Array) -> tuple[NDArray[Any], NDArray[np.int64]]:
     return numbers(column.flatten()), pc.list_value_length(column).fill_null(0).to_numpy()
 
 
+def vector_width(column: pa.Array) -> int:
+    """The length that most rows have."""
+    return int(np.bincount(vectors(column)[1]).argmax()) or 1
+
+
 def distinct_texts(column: pa.Array) -> tuple[list[str], NDArray[np.int32]]:
     """A column's values in order of appearance, and which of them each row has."""
     if not (is_text(column) or pa.types.is_integer(column.type)):

@@ -1,5 +1,6 @@
 """Rows, in any order, gathered into bags that agree on their label and group."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -17,6 +18,7 @@ from nextbag.readers.tables.spill import Spill
 Numbers = NDArray[np.int64]
 SHOWN_FAULTS = 5
 UNSET = -1
+_ROUNDED = re.compile(r"\d([.,]\d{1,8})?E\+[1-9]\d")
 
 
 @dataclass(slots=True)
@@ -86,9 +88,12 @@ class Grouping:
         self.spill = Spill()
         self._sizes = np.empty(0, np.int64)
         spellings: dict[str, str] = {}
-        self._labels = PerBag(
-            lambda text: (label := label_text(text)) and spellings.setdefault(label.casefold(), label)
-        )
+
+        def spelling(text: str) -> str | None:
+            label = "-" if text.strip() == "-" else label_text(text)
+            return label and spellings.setdefault(label.casefold(), label)
+
+        self._labels = PerBag(spelling)
         self._groups = PerBag(lambda text: label_text(text) and tidy(text))
         self._faults: list[tuple[int, str]] = []
 
@@ -98,7 +103,14 @@ class Grouping:
 
     def add(self, block: Block) -> Numbers:
         """Returns the number of each row's bag."""
+        known_bags = len(self.ids.values)
         bags, instances = self.ids.encode(block.bag), as_features(block.instances)
+        for bag_id in filter(_ROUNDED.fullmatch, self.ids.values[known_bags:]):
+            row = block.rows[bags == self.ids.values.index(bag_id)][0]
+            raise InputError(
+                f"{self.name}, row {row}: a spreadsheet has rounded the bag id to {bag_id}, so bags may have "
+                "merged. Format the column as text, and save it again from the original."
+            )
         self.features = instances.shape[1]
         if not np.isfinite(instances).all():
             for at in np.flatnonzero(~np.isfinite(instances).all(axis=1))[: SHOWN_FAULTS + 1]:
@@ -129,9 +141,14 @@ class Grouping:
 
     def entries(self) -> list[Entry]:
         self._raise_faults()
+        # A dash is a class only where a plus is one.
+        blank = None if "+" in self._labels.vocabulary.values else "-"
+        labels = (self._labels.value(bag) for bag in range(len(self.sizes)))
         return [
-            Entry(bag_id, size, self._labels.value(bag), self._groups.value(bag))
-            for bag, (bag_id, size) in enumerate(zip(self.ids.values, self.sizes.tolist(), strict=True))
+            Entry(bag_id, size, None if label == blank else label, self._groups.value(bag))
+            for bag, (bag_id, size, label) in enumerate(
+                zip(self.ids.values, self.sizes.tolist(), labels, strict=True)
+            )
         ]
 
     def bags(

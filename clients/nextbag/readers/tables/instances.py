@@ -26,7 +26,7 @@ def read_table(table: Table, options: ReadOptions) -> Contents:
     layout = find_layout(names.Columns(table), options)
     numeric = layout.features or [at for pair in layout.places.values() for at in pair]
     decimal_comma = cells.uses_decimal_comma([table.sample[at] for at in numeric])
-    widths = {at: int(np.bincount(cells.vectors(table.sample[at])[1]).argmax()) or 1 for at in layout.vectors}
+    widths = {at: cells.vector_width(table.sample[at]) for at in layout.vectors}
     grouping = Grouping(table.name)
     metadata, doubts = Metadata(layout, decimal_comma), Doubts(layout, decimal_comma)
     for batch in table.batches(set(layout.features), decimal_comma):
@@ -36,6 +36,8 @@ def read_table(table: Table, options: ReadOptions) -> Contents:
     entries = grouping.entries()
     if layout.text is None:
         _check_bags(layout, entries, options, last_row=batch.rows[-1])
+    elif layout.bag is not None and options.bag_column is None:
+        _check_documents(layout.columns, layout.bag, entries)
     doubts.settle(grouping.sizes)
     if metadata.names:
         for bag, entry in enumerate(entries):
@@ -140,8 +142,20 @@ def _check_bags(layout: Layout, entries: list[Entry], options: ReadOptions, last
         )
     assert layout.bag is not None
     guessed = options.bag_column is None and columns.keys[layout.bag] not in names.BAG[0]
-    if guessed and not layout.places and len(entries) > 2 and all(entry.size == 1 for entry in entries):
+    clips = "window" in layout.places  # A recording may be one window long.
+    if guessed and not clips and len(entries) > 2 and all(entry.size == 1 for entry in entries):
         raise InputError(
             f"{columns.table.name}: {columns.name(layout.bag)} differs in every row, so it may name rows "
-            "rather than bags. Name the column of bag ids with --bag-column."
+            "rather than bags. Name the column of bag ids with --bag-column, "
+            "or that of documents with --text-column."
+        )
+
+
+def _check_documents(columns: names.Columns, bag: int, entries: list[Entry]) -> None:
+    shared = next((entry.bag_id for entry in entries if entry.size != 1), None)
+    if shared is not None and columns.keys[bag] not in names.DOCUMENT:
+        name = columns.name(bag)
+        raise InputError(
+            f"{columns.table.name}: several rows share the {name} {shared!r}. If they are one document, "
+            f"pass --bag-column {name!r}; if not, --meta-column {name!r}."
         )

@@ -11,7 +11,7 @@ from nextbag.readers.matching import match
 from nextbag.readers.options import ReadOptions
 from nextbag.readers.tables.grouping import Block, Grouping
 from nextbag.readers.tables.layout import Layout, named_roles
-from nextbag.readers.tables.names import Columns
+from nextbag.readers.tables.names import SPLIT, Columns
 from nextbag.readers.tables.opening import Table
 from nextbag.readers.tables.watching import Metadata
 
@@ -65,8 +65,14 @@ def _layout(columns: Columns, options: ReadOptions) -> Layout:
     layout = named_roles(columns, options)
     if layout.bag is None and table.headerless and list(columns.free) == [0, 1]:
         layout.bag = columns.take([0])[0]
-    if layout.label is None and layout.group is None and len(columns.free) == 1:
-        layout.label = columns.take(list(columns.free))[0]
+    rest = list(columns.free)
+    if (
+        layout.label is None
+        and layout.group is None
+        and len(rest) == 1
+        and columns.keys[rest[0]] not in SPLIT
+    ):
+        layout.label = columns.take(rest)[0]
     no_label = layout.label is None and (layout.group is None or bool(columns.free))
     for missing, what, option in (
         (layout.bag is None, "bag ids", "--bag-column"),

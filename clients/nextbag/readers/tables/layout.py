@@ -15,6 +15,8 @@ from nextbag.readers.options import ReadOptions
 from nextbag.readers.tables import cells, names
 from nextbag.readers.tables.names import Columns
 
+_POSITION = re.compile(r"(|[a-z]|col|column|var|field)_?\d+")
+
 
 @dataclass(slots=True)
 class Layout:
@@ -29,6 +31,10 @@ class Layout:
     places: dict[str, list[int]] = field(default_factory=dict)
     doubtful: list[int] = field(default_factory=list)
     """Features that may yet turn out to be an id or a label."""
+    flags: list[int] = field(default_factory=list)
+    """Those of them with two values, in a table of mostly fractions: they may label the instances."""
+    apart: list[int] = field(default_factory=list)
+    """Fractions beside numbered features. One that is constant within each bag may be an outcome."""
     blank: list[int] = field(default_factory=list)
     """Columns that may yet turn out to be features with missing values."""
 
@@ -72,15 +78,17 @@ def named_roles(columns: Columns, options: ReadOptions) -> Layout:
 def find_layout(columns: Columns, options: ReadOptions) -> Layout:
     table = columns.table
     layout = named_roles(columns, options)
-    if table.headerless and layout.bag is None:
+    if table.headerless and layout.bag is None and layout.text is None:
         layout.label, layout.bag = _leading_label_and_bag(columns, layout.label)
-    layout.features += columns.matching(options.feature_columns, "--feature-column")
+    # A bare * settles every doubt, but makes no feature of an id, a place or a note.
+    accept_all = "*" in options.feature_columns
+    layout.features += columns.matching([p for p in options.feature_columns if p != "*"], "--feature-column")
     layout.vectors = [at for at in layout.features if _holds_vectors(columns, at)]
     layout.features = [at for at in layout.features if at not in layout.vectors]
     if layout.text is None and not layout.vectors:
-        layout.vectors = _vector_column(columns)
-    if layout.text is None and not layout.vectors:
-        _find_features(layout, options)
+        layout.vectors = _vector_column(layout)
+    if layout.text is None and (accept_all or not layout.vectors):
+        _find_features(layout, accept_all)
     rest = [at for at in columns.free if table.names[at] or any(table.sample[at].to_pylist())]
     layout.meta = sorted(layout.meta + rest)
     layout.features.sort()
@@ -111,46 +119,49 @@ def not_a_feature(columns: Columns, at: int, reason: str) -> InputError:
     )
 
 
-def _find_features(layout: Layout, options: ReadOptions) -> None:
+def _find_features(layout: Layout, accept_all: bool) -> None:
     columns = layout.columns
     sample = columns.table.sample
-    numeric = {at for at in columns.free if cells.is_numeric(sample[at]) or _is_true_or_false(sample[at])}
-    series = set() if columns.table.headerless else _series(columns, numeric, layout.features)
-    if not series and not layout.features:
+    series, others = _measures(layout)
+    if not (series or layout.features or accept_all):
         layout.text = columns.usual(names.TEXT, "--text-column")
         if layout.text is not None:
             return
-    others = sorted(numeric - series)
-    whole = {at for at in others if cells.is_whole(cells.numbers(sample[at], _comma(sample[at])))}
-    roles = {key for ranks in (names.BAG, names.LABEL, names.GROUP) for rank in ranks for key in rank}
-    if "x" in columns.keys:
-        roles.remove("y")
-    others = [
-        at
-        for at in others
-        if columns.keys[at] not in roles and not (at in whole and names.NO_FEATURE.search(columns.keys[at]))
+    if not accept_all:
+        layout.doubtful = [at for at in others if _is_whole(sample[at])]
+        if len(series) > len(others):
+            if layout.doubtful:
+                reason = "holds whole numbers, apart from the numbered features"
+                raise not_a_feature(columns, layout.doubtful[0], reason)
+            layout.apart = others
+        if 2 * len(layout.doubtful) < len(others):
+            layout.flags = [at for at in layout.doubtful if len(sample[at].unique()) <= 2]
+    layout.features += columns.take([*series, *others])
+    layout.blank = [
+        at for at in columns.free if cells.is_blank(sample[at]) and not columns.is_id_or_label(at, whole=True)
     ]
+
+
+def _measures(layout: Layout) -> tuple[set[int], list[int]]:
+    """The free columns that could be features: the numbered ones, and the other numbers."""
+    columns = layout.columns
+    sample = columns.table.sample
+    numeric = {at for at in columns.free if cells.is_numeric(sample[at]) or _is_true_or_false(sample[at])}
+    series = _series(layout, numeric)
+    others = [at for at in sorted(numeric - series) if not columns.is_id_or_label(at, _is_whole(sample[at]))]
     placed = {at for pair in _places(columns, others).values() for at in pair}
     # In a table of nothing but x, y and z, those are the features.
     if series or layout.features or any(columns.keys[at] != "z" for at in others if at not in placed):
         others = [at for at in others if at not in placed]
-    layout.doubtful = [at for at in others if at in whole]
-    if layout.doubtful and len(series) > len(others):
-        raise not_a_feature(
-            columns, layout.doubtful[0], "holds whole numbers, apart from the numbered features"
-        )
-    layout.features += columns.take([*series, *others])
-    layout.blank = [
-        at
-        for at in columns.free
-        if cells.is_blank(sample[at])
-        and columns.keys[at] not in roles
-        and not names.NO_FEATURE.search(columns.keys[at])
-    ]
+    return series, others
 
 
-def _series(columns: Columns, numeric: set[int], given: list[int]) -> set[int]:
+def _series(layout: Layout, numeric: set[int]) -> set[int]:
     """Numbered columns such as f0, f1, f2. One that holds no number is a feature with faults."""
+    columns, given = layout.columns, layout.features
+    # Where the bag ids are in column 2 or V2, any other such column may be the label.
+    if columns.table.headerless or (layout.bag is not None and _POSITION.fullmatch(columns.keys[layout.bag])):
+        return set()
     stems = {}
     for at in [*columns.free, *given]:
         numbered = re.fullmatch(r"(.*?)\d+", columns.keys[at])
@@ -166,8 +177,8 @@ def _series(columns: Columns, numeric: set[int], given: list[int]) -> set[int]:
     }
 
 
-def _comma(column: pa.Array) -> bool:
-    return cells.uses_decimal_comma([column])
+def _is_whole(column: pa.Array) -> bool:
+    return cells.is_whole(cells.numbers(column, cells.uses_decimal_comma([column])))
 
 
 def _is_true_or_false(column: pa.Array) -> bool:
@@ -183,12 +194,25 @@ def _holds_vectors(columns: Columns, at: int) -> bool:
     return not short and cells.is_vector(column)
 
 
-def _vector_column(columns: Columns) -> list[int]:
+def _vector_column(layout: Layout) -> list[int]:
+    columns = layout.columns
+    sample = columns.table.sample
     found = [at for at in columns.free if columns.keys[at] not in names.DRAWN and _holds_vectors(columns, at)]
-    usual = [at for at in found if columns.keys[at] in names.VECTOR]
-    if found and not usual and _series(columns, set(columns.free) - set(found), []):
-        return []
-    found = usual or found
+    usual = [
+        at for at in columns.free if columns.keys[at] in names.VECTOR and not cells.is_numeric(sample[at])
+    ]
+    if any(at in found for at in usual):
+        found = [at for at in usual if at in found]
+    elif usual:
+        raise InputError(
+            f"{columns.table.name}: {columns.name(usual[0])} must hold one list of numbers in each row, and "
+            "a row for each instance. If it holds no features, use --meta-column."
+        )
+    elif found:
+        # A `centroid` beside many measures is no vector of features, unlike a `clip` beside two scores.
+        series, others = _measures(layout)
+        measures = len(series) + sum(not _is_whole(sample[at]) for at in others)
+        found = [at for at in found if cells.vector_width(sample[at]) > measures]
     if len(found) > 1:
         raise InputError(
             f"{columns.table.name} has vectors in {columns.listing(found)}. Choose with --feature-column."

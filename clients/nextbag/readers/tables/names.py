@@ -29,7 +29,16 @@ LABEL: Ranks = (
     frozenset({"label", "labels"}),
     frozenset({"class", "class_label", "class_name", "target", "category", "diagnosis", "y"}),
 )
-GROUP: Ranks = (_naming("group") | {"groups"}, _naming("patient"), _naming("case", "subject"))
+# Beside a patient, a bare `group` is more often the arm of a study.
+GROUP: Ranks = (
+    _naming("group") - {"group"},
+    _naming("patient"),
+    _naming("case", "subject"),
+    frozenset({"group", "groups"}),
+)
+DOCUMENT = _naming("bag", "doc", "document", "file") | {"id", "path", "file_path", "filepath"}
+"""The bag columns whose rows are known to be parts of one document."""
+SPLIT = frozenset({"fold", "split", "set", "subset"})
 TEXT: Ranks = (
     frozenset({"text"}),
     frozenset({"body", "content", "abstract", "review", "article", "sentence"}),
@@ -43,15 +52,17 @@ DRAWN = frozenset({"box", "bbox", "outline", "span", "window", "coords"})
 """Lists of numbers that tell where an instance is, not what it is like."""
 NO_FEATURE = re.compile(
     r"(^|_)(id|ids|idx|index|uuid|name|label|labels|class|target|fold|split|unnamed)(_|\d*$)"
-    r"|^(|instance|row|patch|tile|segment|region|frame|no|number)$"
+    r"|^(|instance|row|patch|tile|segment|region|frame|no|number|y_true|y_pred|gt|ground_truth|outcome)$"
 )
+"""Of whole numbers. With fractions, a `refractive_index` or a `target_distance` is a measure."""
+NEVER_A_FEATURE = re.compile(r"(^|_)(id|label|y_true|y_pred)$")
 
 
 def header_keys(options: ReadOptions) -> set[str]:
     """The keys by which a row is known to be the header."""
     given = (options.bag_column, options.label_column, options.group_column, options.text_column)
     usual = {key for ranks in (BAG, LABEL, GROUP, TEXT) for rank in ranks for key in rank}
-    return (usual - {"y"}) | VECTOR | {column_key(str(name)) for name in given if name is not None}
+    return (usual - {"y"}) | VECTOR | {column_key(name) for name in given if name is not None}
 
 
 class Columns:
@@ -63,13 +74,13 @@ class Columns:
         self.free = dict.fromkeys(range(len(self.keys)))
 
     def has(self, name: str | None) -> bool:
-        return name is not None and column_key(str(name)) in self.keys
+        return name is not None and column_key(name) in self.keys
 
     def named(self, name: str | None, option: str) -> int | None:
         """The column that the user named."""
         if name is None:
             return None
-        found = self._called(str(name))
+        found = self._called(name)
         if not found:
             raise self._absent(name, option)
         self.free.pop(self._only(found, option), None)
@@ -77,7 +88,7 @@ class Columns:
 
     def matching(self, patterns: Sequence[str], option: str) -> list[int]:
         found: set[int] = set()
-        for pattern in map(str, [patterns] if isinstance(patterns, str) else patterns):
+        for pattern in patterns:
             matches = self._called(pattern) or [
                 at for at, name in enumerate(self.table.names) if fnmatchcase(name.lower(), pattern.lower())
             ]
@@ -93,6 +104,13 @@ class Columns:
             if found:
                 return self.take([self._only(found, option)])[0]
         return None
+
+    def is_id_or_label(self, at: int, whole: bool) -> bool:
+        key = self.keys[at]
+        if key == "y":
+            return "x" not in self.keys
+        usual = any(key in rank for ranks in (BAG, LABEL, GROUP) for rank in ranks)
+        return usual or bool((NO_FEATURE if whole else NEVER_A_FEATURE).search(key))
 
     def take(self, columns: list[int]) -> list[int]:
         for at in columns:

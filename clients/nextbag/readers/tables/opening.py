@@ -95,8 +95,8 @@ def _frame(frame: Any) -> Table:
         table = pa.table([from_values(_with_none(series)) for _, series in frame.items()], names=names)
     elif hasattr(frame, "to_arrow") and hasattr(frame, "columns"):
         table = frame.to_arrow()
-    elif hasattr(frame, "__arrow_c_stream__"):
-        table = pa.table(frame)
+    elif isinstance(frame, pa.Table):
+        table = frame
     else:
         raise InputError(f"Expected a path, or a pandas or polars DataFrame, not {type(frame).__name__}")
     return arrow_table("The data frame", "data frame", table)
@@ -156,12 +156,15 @@ def _text(path: Path, expect: Collection[str], sheet: str | None) -> Table:
     table = read_rows(path, expect, sheet)
     cells = table.header.cells
     # Columns that are asked for by number have no names.
-    numbered = any(key.isdigit() and key not in table.keys for key in expect)
-    named = any(key in expect and not key.isdigit() for key in table.keys)
+    keys = table.keys
+    numbered = any(key.isdigit() and key not in keys for key in expect)
+    named = any(key in expect and not key.isdigit() for key in keys)
     headerless = not named and (numbered or has_number(cells))
     if headerless:
         names = [str(at) for at in range(1, len(cells) + 1)]
-        table = replace(table, header=Row(table.header.number - 1, names))
+        # Among rows of words, a short first row only looks like a title.
+        first = 1 if numbered else table.header.number
+        table = replace(table, header=Row(first - 1, names))
     head = list(islice(table, SAMPLE_ROWS))
     if not head:
         raise InputError(f"{path} has no rows below its header")
@@ -206,13 +209,8 @@ def _arrow_csv(
     with reader:
         for batch in reader:
             columns = [pc.utf8_trim_whitespace(c) if c.type == pa.string() else c for c in batch.columns]
-            if any(
-                pc.any(pc.match_substring_regex(c, '^"|[\r\n]')).as_py()
-                for c in columns
-                if c.type == pa.string()
-            ):
-                # Arrow keeps a quote that follows a space, and lets an unclosed one swallow whole rows.
-                raise pa.ArrowInvalid("quoting that needs a closer look")
+            if any(map(_is_untidy, columns, table.header.cells)):
+                raise pa.ArrowInvalid("rows that need a closer look")
             rows = np.arange(done + 1, done + len(batch) + 1)
             done += len(batch)
             blank = _blank_rows(columns)
@@ -220,6 +218,14 @@ def _arrow_csv(
                 yield Batch(rows, columns)
             elif not blank.all():
                 yield Batch(rows[~blank], [column.filter(~blank) for column in columns])
+
+
+def _is_untidy(column: pa.Array, name: str) -> bool:
+    """Arrow keeps a quote after a space or a repeated header, and lets an unclosed quote swallow rows."""
+    if column.type != pa.string():
+        return False
+    quoted = pc.any(pc.match_substring_regex(column, '^"|[\r\n]')).as_py()
+    return bool(quoted or (name and not name.isdigit() and pc.any(pc.equal(column, name)).as_py()))
 
 
 def _blank_rows(columns: list[pa.Array]) -> NDArray[np.bool_]:

@@ -38,7 +38,7 @@ class Doubts:
     def __init__(self, layout: Layout, decimal_comma: bool) -> None:
         self._layout = layout
         self._decimal_comma = decimal_comma
-        self._steady = _Steady(layout.doubtful)
+        self._steady = _Steady(layout.doubtful + layout.apart)
         self._counting: dict[int, bool] | None = None
 
     def add(self, batch: Batch, bags: Numbers) -> None:
@@ -60,10 +60,12 @@ class Doubts:
             # Bags of one row prove nothing, unless there are no others and the label is still to be found.
             lone_label = sizes.max() == 1 and layout.label is None and len(set(values)) == 2 < len(sizes)
             if lone_label or len(set(values[sizes > 1])) > 1:
-                raise not_a_feature(layout.columns, at, "has one whole number for each bag")
+                raise not_a_feature(layout.columns, at, "has one number for each bag")
         for at, counts in (self._counting or {}).items():
             if counts:
                 raise not_a_feature(layout.columns, at, "numbers the rows")
+        if layout.flags:
+            raise not_a_feature(layout.columns, layout.flags[0], "looks like a yes or no")
 
     def _counts(self, column: pa.Array, bags: Numbers) -> bool:
         values = cells.numbers(column, self._decimal_comma)
