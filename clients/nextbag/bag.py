@@ -1,10 +1,13 @@
 """The unit that users label."""
 
+import contextlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from numpy.typing import ArrayLike
+
+from nextbag.errors import InputError
 
 Label = str | int | bool | Sequence[str]
 """A class name; 0/1, -1/1 or a bool where there is a positive class; a list in a multi-label session."""
@@ -16,6 +19,10 @@ class Media:
 
     content_type: str
     data: bytes
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.data, bytes | bytearray | memoryview):
+            raise InputError(f"Media holds a file's bytes, not {type(self.data).__name__}.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,3 +41,19 @@ class Bag:
     meta: Mapping[str, Any] = field(default_factory=dict)
     instance_meta: Sequence[Mapping[str, Any]] | None = None
     media: Media | None = None
+
+
+def is_missing(value: Any) -> bool:
+    """A data frame's empty cell is NaN, NaT or NA, none of which equals itself."""
+    return value is None or str(value == value) != "True"
+
+
+def id_text(value: Any) -> str:
+    """A bag's id or group as the service knows it. Arrays and data frames hold numbers, paths and bytes."""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    with contextlib.suppress(UnicodeError):
+        text = (value if isinstance(value, bytes) else str(value).encode()).decode()
+        if not is_missing(value):
+            return text
+    raise InputError(f"{value!r} cannot be an id: it is missing, or not valid text.")

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from nextbag.bag import Bag, Media
+from nextbag.bag import Bag, Media, id_text, is_missing
 from nextbag.errors import InputError
 from nextbag.transport import given, to_json
 
@@ -75,8 +75,14 @@ def _size(item: tuple[Bag, NDArray[Any]]) -> int:
 
 
 def _details(bag: Bag) -> dict[str, Any]:
-    group = None if bag.group is None else str(bag.group)
+    group = None if is_missing(bag.group) else id_text(bag.group)
     return given(label=bag.label, group=group, meta=bag.meta or None, instance_meta=bag.instance_meta)
+
+
+def _id_array(bag_ids: list[str]) -> NDArray[np.str_]:
+    if cut := next((bag_id for bag_id in bag_ids if bag_id.endswith("\0")), None):
+        raise InputError(f"{cut!r} cannot be an id: NumPy drops the NUL at its end.")
+    return np.array(bag_ids)
 
 
 def npz_chunks(bags: Bags) -> Iterator[Chunk]:
@@ -94,10 +100,10 @@ def npz_chunks(bags: Bags) -> Iterator[Chunk]:
             body,
             instances=np.ascontiguousarray(instances),
             offsets=np.cumsum([0, *map(len, matrices)]),
-            bag_ids=np.array([str(bag.bag_id) for bag, _ in batch]),
+            bag_ids=_id_array([id_text(bag.bag_id) for bag, _ in batch]),
             **arrays,
         )
-        yield Chunk(body.getvalue(), [(str(bag.bag_id), bag.media) for bag, _ in batch if bag.media])
+        yield Chunk(body.getvalue(), [(bag.bag_id, bag.media) for bag, _ in batch if bag.media])
 
 
 def media_bodies(media: Iterable[tuple[str, Media]]) -> Iterator[dict[str, Any]]:
@@ -105,7 +111,7 @@ def media_bodies(media: Iterable[tuple[str, Media]]) -> Iterator[dict[str, Any]]
         yield {
             "media": [
                 {
-                    "bag_id": bag_id,
+                    "bag_id": id_text(bag_id),
                     "content_type": file.content_type,
                     "data": base64.b64encode(file.data).decode(),
                 }

@@ -7,7 +7,7 @@ from typing import Self, Unpack
 from urllib.parse import quote
 
 from nextbag import replies
-from nextbag.errors import InputError
+from nextbag.errors import InputError, NotFound
 from nextbag.local import find_service
 from nextbag.session import Session, StrPath
 from nextbag.settings import Settings
@@ -49,6 +49,8 @@ class Client:
 
     def session(self, id: str) -> Session:
         """Raises NotFound if there is no such session."""
+        if "/" in id or not id.strip("."):  # it would name another address of the API
+            raise NotFound(f"There is no session {id!r}.", 404)
         session = Session(self._transport, id)
         session.status()
         return session

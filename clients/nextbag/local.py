@@ -28,7 +28,8 @@ def find_service(url: str | None, token: str | None, data_dir: Path | None) -> t
     """The URL and the token: as given, or from the environment, or from the data directory."""
     data_dir = data_dir or default_data_dir()
     local_url = _read(data_dir / URL_FILE) or DEFAULT_URL
-    url = (url or os.environ.get("NEXTBAG_URL") or local_url).rstrip("/")
+    # The labeling page's link has a token in its fragment, which messages that name the URL must not show.
+    url = (url or os.environ.get("NEXTBAG_URL") or local_url).partition("#")[0].rstrip("/")
     token = token or os.environ.get("NEXTBAG_TOKEN")
     # The local token is an admin's, so no other host may see it.
     if not token and _same_service(url, local_url):

@@ -9,15 +9,30 @@ from typing import Any, Unpack
 from urllib.parse import quote, urlencode
 
 from nextbag import replies
-from nextbag.bag import Label, Media
+from nextbag.bag import Label, Media, id_text
 from nextbag.chunks import NPZ_TYPE, Bags, Chunk, media_bodies, npz_chunks
-from nextbag.errors import InputError
+from nextbag.errors import Conflict, InputError
 from nextbag.settings import Changes
 from nextbag.transport import Transport, given
+from nextbag_schemas import limits
 
 RESULT_WAIT_SECONDS = 120.0  # a program that takes results away wants them current more than soon
+SCORED_PAGE_SIZE = limits.PAGE_SIZE
+SCORED_ATTEMPTS = 3
 
 StrPath = str | os.PathLike[str]
+
+
+def _ids(bag_ids: Iterable[str] | None) -> list[str] | None:
+    if isinstance(bag_ids, str):
+        raise InputError(f"Expected a list of bag ids, such as [{bag_ids!r}].")
+    return None if bag_ids is None else list(map(id_text, bag_ids))
+
+
+def _with_id(answer: Mapping[str, Any]) -> dict[str, Any]:
+    if not isinstance(answer, Mapping) or "bag_id" not in answer:
+        raise InputError(f"An answer is a dict with a bag_id, which {answer!r:.80} is not.")
+    return {**answer, "bag_id": id_text(answer["bag_id"])}
 
 
 class Session:
@@ -78,14 +93,14 @@ class Session:
             self._call("POST", "/media", json=body)
 
     def media(self, bag_id: str) -> Media:
-        response = self._transport.send("GET", f"{self._path}/media", {"bag_id": bag_id})
+        response = self._transport.send("GET", f"{self._path}/media", {"bag_id": id_text(bag_id)})
         return Media(response.headers["Content-Type"].partition(";")[0], response.content)
 
     def bags(self) -> Iterator[replies.BagInfo]:
         return map(replies.BagInfo.from_json, self._transport.rows(f"{self._path}/bags", "bags"))
 
     def bag(self, bag_id: str) -> replies.BagInfo:
-        return replies.BagInfo.from_json(self._call("GET", "/bags", {"bag_id": bag_id})["bags"][0])
+        return replies.BagInfo.from_json(self._call("GET", "/bags", {"bag_id": id_text(bag_id)})["bags"][0])
 
     # Queries
 
@@ -117,13 +132,13 @@ class Session:
         annotator: str | None = None,
         lease_seconds: int | None = None,
     ) -> list[replies.Lease]:
-        body = given(bag_ids=bag_ids, annotator=annotator, lease_seconds=lease_seconds)
+        body = given(bag_ids=_ids(bag_ids), annotator=annotator, lease_seconds=lease_seconds)
         return list(map(replies.Lease.from_json, self._call("POST", "/leases/renew", json=body)["leases"]))
 
     def release(
         self, bag_ids: Sequence[str] | None = None, *, annotator: str | None = None
     ) -> list[replies.Lease]:
-        body = given(bag_ids=bag_ids, annotator=annotator)
+        body = given(bag_ids=_ids(bag_ids), annotator=annotator)
         return list(map(replies.Lease.from_json, self._call("POST", "/leases/release", json=body)["leases"]))
 
     # Answers
@@ -144,7 +159,7 @@ class Session:
         wait: float | None = None,
     ) -> replies.Queries:
         """A whole round in one request."""
-        body = given(bag_id=bag_id, label=label, annotator=annotator)
+        body = given(bag_id=id_text(bag_id), label=label, annotator=annotator)
         return replies.Queries.from_json(
             self._call("POST", "/answers", given(next=n, wait=wait), json=body)["next"]
         )
@@ -156,9 +171,10 @@ class Session:
         """Takes an unusable bag away from everyone. Undo the answer to bring it back."""
         return self.answer_many([given(bag_id=bag_id, exclude=True, annotator=annotator)])[0]
 
-    def answer_many(self, answers: Sequence[Mapping[str, Any]]) -> list[replies.Answer]:
+    def answer_many(self, answers: Iterable[Mapping[str, Any]]) -> list[replies.Answer]:
         """All or none. Each is as in the API: `bag_id`, then `label`, `skip` or `exclude`, and so on."""
-        reply = self._call("POST", "/answers", json={"answers": answers}) if answers else {"answers": []}
+        listed = list(map(_with_id, answers))
+        reply = self._call("POST", "/answers", json={"answers": listed}) if listed else {"answers": []}
         return list(map(replies.Answer.from_json, reply["answers"]))
 
     def undo(self, answer: replies.Answer | int) -> replies.Answer:
@@ -169,6 +185,7 @@ class Session:
         self, *, annotator: str | None = None, bag_id: str | None = None, newest_first: bool = False
     ) -> Iterator[replies.Answer]:
         order = "newest" if newest_first else "oldest"
+        bag_id = None if bag_id is None else id_text(bag_id)
         rows = self._transport.rows(
             f"{self._path}/answers", "answers", annotator=annotator, bag_id=bag_id, order=order
         )
@@ -194,10 +211,19 @@ class Session:
     def _scored(
         self, path: str, params: Mapping[str, Any], limit: int | None
     ) -> replies.Scored[replies.RankedBag]:
-        scored = replies.Scored[replies.RankedBag]()
-        for page in self._transport.pages(self._path + path, params, limit):
-            scored.take(page, replies.RankedBag.from_json)
-        return scored
+        """Starts again if the model changes between two pages, or bags would be repeated and missed."""
+        for _ in range(SCORED_ATTEMPTS):
+            scored = replies.Scored[replies.RankedBag]()
+            for page in self._transport.pages(self._path + path, params, limit, SCORED_PAGE_SIZE):
+                if scored and page["model_version"] != scored.model_version:
+                    break
+                scored.take(page, replies.RankedBag.from_json)
+            else:
+                return scored
+        raise Conflict(
+            f"The model kept changing while the list was fetched. Ask for at most {SCORED_PAGE_SIZE:,} bags, "
+            "or export the pool."
+        )
 
     def ranking(
         self,

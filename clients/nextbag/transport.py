@@ -50,11 +50,15 @@ def given(**values: Any) -> dict[str, Any]:
 def http_client(url: str, service: str, timeout: httpx.Timeout | float) -> httpx.Client:
     if not url.startswith(("http://", "https://")):
         raise InputError(f"{service}'s URL must start with http:// or https://, which {url!r} does not.")
+    try:
+        host = httpx.URL(url).host
+    except httpx.InvalidURL as error:
+        raise InputError(f"{service}'s URL {url!r} cannot be used. {error}") from None
     return httpx.Client(
         base_url=url,
         timeout=timeout,
         verify=url.startswith("https"),  # loading the certificates costs more than ten calls
-        trust_env=httpx.URL(url).host not in ("127.0.0.1", "localhost", "::1"),  # no proxy for loopback
+        trust_env=host not in ("127.0.0.1", "localhost", "::1"),  # no proxy for loopback
     )
 
 
@@ -84,6 +88,8 @@ class Transport:
     def __init__(self, url: str, token: str, retry_seconds: float) -> None:
         self.url = url
         self.token = token.strip()
+        if not self.token.isprintable():
+            raise InputError("The token holds a line break or another stray character. Copy it again.")
         self._retry_seconds = retry_seconds
         self._has_answered = False
         self._http = http_client(url, "Nextbag", TIMEOUT)
@@ -145,15 +151,13 @@ class Transport:
             self.send("DELETE", path)
 
     def pages(
-        self, path: str, params: Mapping[str, Any], limit: int | None = None
+        self, path: str, params: Mapping[str, Any], limit: int | None = None, size: int = PAGE_SIZE
     ) -> Iterator[dict[str, Any]]:
         cursor, left = "0", limit
         while cursor is not None and (left is None or left > 0):
-            page = self.call(
-                "GET", path, {**params, "cursor": cursor, "limit": min(left or PAGE_SIZE, PAGE_SIZE)}
-            )
+            page = self.call("GET", path, {**params, "cursor": cursor, "limit": min(left or size, size)})
             yield page
-            cursor, left = page["next_cursor"], left and left - PAGE_SIZE
+            cursor, left = page["next_cursor"], left and left - size
 
     def rows(self, path: str, name: str, **params: Any) -> Iterator[dict[str, Any]]:
         for page in self.pages(path, given(**params)):
