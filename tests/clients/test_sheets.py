@@ -301,3 +301,43 @@ def test_a_round_on_the_command_line(cli, session, sheet):
         "2 labeled, 0 skipped, 0 already imported, 1 left"
         in cli("campaign", "read", session.id, sheet).output
     )
+
+
+@pytest.mark.parametrize(("written_for", "cell", "option"), [("offline", "offline", "b"), ("a", "b", None)])
+def test_a_sheet_that_someone_else_filled_in_frees_its_bags(make_session, sheet, written_for, cell, option):
+    session = make_session(["x", "y", "z"], answers_per_bag=2)
+    labeled, skipped, empty = write_sheet(session, sheet, annotator=written_for).bag_ids
+    session.next_query(3, annotator="c")
+    fill(sheet, ["positive", "skip"])
+    read_sheet(session, save(sheet, [row | {"annotator": cell} for row in load(sheet)]), annotator=option)
+    held = {(lease.annotator, lease.bag_id) for lease in session.leases()}
+    assert held == {(written_for, empty), ("c", labeled), ("c", skipped), ("c", empty)}
+
+
+@pytest.mark.parametrize("names", [(None, "a"), ("a", None)])
+def test_one_sheet_read_with_and_without_a_name_is_not_two_votes(make_session, sheet, names):
+    session = make_session(answers_per_bag=2)
+    write_sheet(session, sheet, 2)
+    fill(sheet, ["positive", "negative"])
+    read_sheet(session, sheet, annotator=names[0])
+    with pytest.raises(InputError, match="count twice"):
+        read_sheet(session, sheet, annotator=names[1])
+    assert len(list(session.history())) == 2
+
+    read_sheet(session, save(sheet, [row | {"annotator": "b"} for row in load(sheet)]))
+    assert len(labels_of(session)) == 2
+
+
+def test_a_label_that_is_changed_to_a_skip_is_withdrawn(session, sheet):
+    unsure, settled = write_sheet(session, sheet, 2).bag_ids
+    for labels in (["negative", "negative"], ["positive", "negative"]):
+        fill(sheet, labels)
+        read_sheet(session, sheet)
+    session.answer(settled, "positive", annotator="annotator-2")
+    fill(sheet, ["skip", "skip"])
+    assert read_sheet(session, sheet).skipped == 2
+    assert labels_of(session) == {settled: "positive"}
+
+    session.answer(unsure, "negative", annotator="offline")
+    assert read_sheet(session, sheet).unchanged == 2
+    assert session.bag(unsure).label == "negative"

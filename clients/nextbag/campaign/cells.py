@@ -14,7 +14,7 @@ from nextbag.replies import Status
 DEFAULT_ANNOTATOR = "offline"
 SKIP_WORD = "(skip)"
 NONE_WORD = "(none)"
-ROW_KEY = re.compile(r"(?P<sheet>s[0-9a-f]{8})-(?P<bag>[0-9a-f]{16})")
+ROW_KEY = re.compile(r"s[0-9a-f]{8}(?P<holder>[0-9a-f]{6})-(?P<bag>[0-9a-f]{16})")
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _FORMULA = r"\s*[-=+@'].*|[\t\r].*"
@@ -25,6 +25,11 @@ _KEPT_NUMBER = re.compile(r"0|[1-9][0-9]{0,10}")  # from 12 digits on, Excel sav
 
 def digest(*texts: str) -> str:
     return checksum("\0".join(texts).encode())
+
+
+def holder_mark(annotator: str) -> str:
+    """Names in a row's key whose lease it is, since someone else may fill it in."""
+    return digest(annotator)[:6]
 
 
 def guarded(text: str) -> str:

@@ -1,6 +1,7 @@
 """A filled-in sheet, read back as answers: all of them or none."""
 
 import itertools
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,7 @@ from nextbag.campaign.cells import (
     ROW_KEY,
     could_be,
     digest,
+    holder_mark,
     how_to_answer,
     parse_label,
     unguarded,
@@ -25,6 +27,8 @@ from nextbag_schemas import limits
 REQUIRED = ("bag_id", "label")
 COLUMNS = (*REQUIRED, "annotator", "row_key")
 _OVERFLOW = "overflow"
+_REF_PREFIX = "sheet:"
+_UNNAMED = ("", DEFAULT_ANNOTATOR)
 
 
 class FaultySheet(InputError):
@@ -50,14 +54,21 @@ class ImportedSheet:
 class _Filled(NamedTuple):
     number: int
     answer: dict[str, Any]
+    holder: str | None
+    """The mark of the annotator for whom the row was written, unless the sheet was made by hand."""
+    names_its_author: bool
 
 
 def read_sheet(session: Session, path: StrPath, *, annotator: str | None = None) -> ImportedSheet:
     """Imports a sheet's answers. `annotator` names who filled it in, if the sheet does not."""
     status = session.status()
     filled, empty = _parse(session, status, read_rows(path, expect=COLUMNS), annotator)
+    if status.answers_per_bag > 1:
+        _refuse_a_second_vote(session, Path(path), filled)
     latest = next(session.history(newest_first=True), None)
     stored = session.answer_many([row.answer for row in filled])
+    _withdraw_skipped_labels(session, stored)
+    _release(session, filled)
     known = latest.id if latest else 0
     new = [answer for answer in stored if answer.id > known]
     old = {row.number: answer for row, answer in zip(filled, stored, strict=True) if answer.id <= known}
@@ -88,9 +99,11 @@ def _parse(
                 continue
             bag_id, name = finder.find(row["bag_id"], row["row_key"]), _annotator(row["annotator"], annotator)
             # The same answer on the same sheet has the same ref, so it counts once, whatever follows it.
-            ref = f"sheet:{digest(row['row_key'], bag_id, repr(said))}"
+            ref = f"{_REF_PREFIX}{digest(row['row_key'], bag_id, repr(said))}"
             answer = {"bag_id": bag_id, "annotator": name, **said}
-            first = filled.setdefault((bag_id, name), _Filled(number, answer | {"ref": ref}))
+            key, is_named = ROW_KEY.fullmatch(row["row_key"]), row["annotator"] not in _UNNAMED
+            this = _Filled(number, answer | {"ref": ref}, key and key["holder"], is_named)
+            first = filled.setdefault((bag_id, name), this)
             if not answer.items() <= first.answer.items():
                 raise InputError(f"Row {first.number} gives the bag {bag_id!r} another label.")
         except InputError as error:
@@ -119,7 +132,7 @@ def _rows(table: TextTable) -> Iterator[tuple[int, dict[str, str]]]:
 
 def _annotator(cell: str, given: str | None) -> str:
     name = unguarded(cell)
-    if name in ("", DEFAULT_ANNOTATOR):
+    if name in _UNNAMED:
         return given or DEFAULT_ANNOTATOR
     if given not in (None, name):
         raise InputError(f"The annotator is {name!r:.80} here, not {given!r}.")
@@ -170,6 +183,40 @@ class _BagFinder:
             except NotFound:
                 continue
         raise InputError(f"The session has no bag {cell!r:.80}.")
+
+
+def _refuse_a_second_vote(session: Session, path: Path, filled: Sequence[_Filled]) -> None:
+    """A sheet that is read once with its author's name and once without would agree with itself."""
+    for row in (row for row in filled if row.holder and not row.names_its_author):
+        for earlier in session.history(bag_id=row.answer["bag_id"]):
+            names = {earlier.annotator, row.answer["annotator"]}
+            is_same_row = earlier.ref == row.answer["ref"] and not earlier.undone
+            if is_same_row and len(names) > 1 and DEFAULT_ANNOTATOR in names:
+                raise InputError(
+                    f"Nothing was imported from {path}: row {row.number} was imported before under the name "
+                    f"{earlier.annotator!r}, and would count twice. Read it under that name or, if this is "
+                    "another person's copy, put their name in the annotator column."
+                )
+
+
+def _withdraw_skipped_labels(session: Session, stored: Sequence[Answer]) -> None:
+    """A skip leaves a label standing, but a row that was changed to a skip no longer gives one."""
+    for skip in (answer for answer in stored if answer.skip and not answer.undone):
+        for earlier in list(session.history(bag_id=skip.bag_id, annotator=skip.annotator)):
+            is_a_rows = earlier.label is not None and (earlier.ref or "").startswith(_REF_PREFIX)
+            if is_a_rows and earlier.id < skip.id and not earlier.undone:
+                session.undo(earlier)
+
+
+def _release(session: Session, filled: Sequence[_Filled]) -> None:
+    """An answer ends its own author's lease only, and the sheet may have been written for another name."""
+    answered = {(row.holder, row.answer["bag_id"]) for row in filled}
+    held: defaultdict[str, list[str]] = defaultdict(list)
+    for lease in session.leases():
+        if lease.annotator and (holder_mark(lease.annotator), lease.bag_id) in answered:
+            held[lease.annotator].append(lease.bag_id)
+    for annotator, bag_ids in held.items():
+        session.release(bag_ids, annotator=annotator)
 
 
 def _overruled(session: Session, status: Status, rows: dict[int, Answer]) -> list[int]:

@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from nextbag.campaign.cells import DEFAULT_ANNOTATOR, digest, how_to_answer
+from nextbag.campaign.cells import DEFAULT_ANNOTATOR, digest, holder_mark, how_to_answer
 from nextbag.campaign.formats import WRITERS
 from nextbag.disk import written_whole
 from nextbag.display import shown_meta, viewer_link
@@ -21,8 +21,8 @@ INLINE_TEXT_BYTES = 2000  # about as much as a spreadsheet's tallest row shows
 _SUFFIXES = {"image/jpeg": "jpg", "audio/mpeg": "mp3", "audio/mp4": "m4a", "text/plain": "txt"}
 _NO_BAGS = {
     "stopped": "a stopping rule has ended the campaign",
-    "exhausted": "every bag has been answered",
-    "all_leased": "other annotators hold all the open bags",
+    "exhausted": "no bag is left for this annotator",
+    "all_leased": "other annotators hold all the open bags, or the rest of the label budget",
 }
 
 
@@ -70,7 +70,7 @@ def write_sheet(
     if not queries:
         raise NoBagsLeft(queries.status)
 
-    sheet = f"s{secrets.token_hex(4)}"
+    sheet = f"s{secrets.token_hex(4)}{holder_mark(annotator)}"
     with written_whole(path) as unfinished:
         shown = [
             {"link": viewer_link(status, query), **_media(session, query, path)}
