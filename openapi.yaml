@@ -840,6 +840,7 @@ paths:
                   id: 17
                   skip: false
                   exclude: false
+                  final: false
                   uploaded: false
                   replaced: false
                   undone: false
@@ -943,6 +944,7 @@ paths:
                   id: 17
                   skip: false
                   exclude: false
+                  final: false
                   uploaded: false
                   replaced: false
                   undone: false
@@ -972,6 +974,7 @@ paths:
                 id: 17
                 skip: false
                 exclude: false
+                final: false
                 uploaded: false
                 replaced: false
                 undone: false
@@ -2543,6 +2546,9 @@ components:
           type: boolean
         exclude:
           type: boolean
+        final:
+          type: boolean
+          description: An admin's word, over the annotators' majority.
         uploaded:
           type: boolean
           description: The label came with the bag.

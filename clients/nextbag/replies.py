@@ -139,6 +139,7 @@ class Answer(_Reply):
     label: ShownLabel
     skip: bool
     exclude: bool
+    final: bool
     uploaded: bool
     replaced: bool
     undone: bool

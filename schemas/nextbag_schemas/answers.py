@@ -74,6 +74,13 @@ class AnswerArgs(AnnotatorArgs, WaitArgs):
     )
 
 
+class UndoArgs(Schema):
+    lease = fields.Boolean(
+        load_default=False,
+        metadata=about("If the bag is open again, lease it to the answer's annotator, to answer anew."),
+    )
+
+
 class Answer(Schema):
     id = fields.Integer(required=True)
     bag_id = fields.String(required=True)
@@ -81,6 +88,9 @@ class Answer(Schema):
     label = Label(required=True)
     skip = fields.Boolean(required=True)
     unusable = fields.Boolean(required=True, data_key="exclude")
+    final = fields.Boolean(
+        dump_default=False, metadata=about("An admin's word, over the annotators' majority.")
+    )
     uploaded = fields.Boolean(required=True, metadata=about("The label came with the bag."))
     replaced = fields.Boolean(required=True, metadata=about("It took the place of an earlier answer."))
     undone = fields.Boolean(required=True)
@@ -91,6 +101,7 @@ class Answer(Schema):
         "id": 17,
         "skip": False,
         "exclude": False,
+        "final": False,
         "uploaded": False,
         "replaced": False,
         "undone": False,

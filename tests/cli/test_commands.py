@@ -68,3 +68,35 @@ def test_an_invitation_is_listed_and_revoked(cli, session):
 def test_an_error_is_one_line(cli):
     result = cli("next", "nowhere")
     assert (result.exit_code, result.stderr) == (1, "Error: There is no session 'nowhere'.\n")
+
+
+def test_an_annotators_token_answers_and_undoes(cli, client, session):
+    token = f"--token={client.issue_token('a', session=session.id).token}"
+    answer_id = cli("answer", session.id, "bag-000", "1", token).stdout.split()[-1].rstrip(".")
+    assert cli("undo", session.id, answer_id, token).exit_code == 0
+    assert session.bag("bag-000").label is None
+
+
+def test_an_answer_that_does_not_become_the_label_says_so(cli, session):
+    assert cli("answer", session.id, "bag-000", "-1").stderr == ""
+    assert session.bag("bag-000").label == "negative"
+    session.exclude("bag-000")
+    assert "excluded" in cli("answer", session.id, "bag-000", "positive").stderr
+    session.update(answers_per_bag=2)
+    assert "more annotators" in cli("answer", session.id, "bag-001", "positive").stderr
+    assert "review" in cli("answer", session.id, "bag-001", "negative", "--annotator=b").stderr
+    cli("answer", session.id, "bag-001", "negative", "--final")
+    assert "keeps the label negative" in cli("answer", session.id, "bag-001", "1", "--annotator=b").stderr
+    assert [answer.final for answer in session.history(bag_id="bag-001")] == [False, False, True, False]
+
+
+def test_a_mistyped_answer_says_how_to_give_one(cli, session):
+    assert "in quotes" in cli("answer", session.id, "bag-000", "has", "a", "9").stderr
+    assert "--skip" in cli("answer", session.id, "bag-000").stderr
+
+
+def test_a_viewer_url_is_dropped_and_no_change_is_not_called_one(cli, session):
+    session.update(viewer_url="https://viewer.example/{bag_id}")
+    cli("sessions", "set", session.id, "--viewer-url=")
+    assert session.status().viewer_url is None
+    assert "Name a setting" in cli("sessions", "set", session.id).stderr

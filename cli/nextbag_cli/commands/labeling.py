@@ -1,9 +1,32 @@
 import click
 
-from nextbag import Session
+from nextbag import NotAllowed, Session
+from nextbag.replies import BagInfo
 from nextbag.transport import given
 from nextbag_cli.options import annotator_option, json_option, option, pass_session
 from nextbag_cli.output import as_text, echo_rows, warn_if_stale
+
+_UNLABELED = {
+    "open": "has no label until more annotators have answered",
+    "review": "has no majority and is in review; --final settles it",
+    "excluded": "is excluded, and has no label until that is undone",
+}
+
+
+def _bag_if_allowed(session: Session, bag_id: str) -> BagInfo | None:
+    """An annotator's token may not see what the others' answers amount to."""
+    try:
+        return session.bag(bag_id)
+    except NotAllowed:
+        return None
+
+
+def _label(session: Session, words: tuple[str, ...]) -> str | list[str]:
+    if session.status().multi_label:
+        return list(filter(None, words))
+    if len(words) > 1:
+        raise click.UsageError(f"Give one class, not {list(words)}. Put a name with spaces in quotes.")
+    return words[0]
 
 
 @click.command()
@@ -20,7 +43,7 @@ def next_query(session: Session, count: int, annotator: str | None, as_json: boo
     echo_rows(reply, ["bag_id", "reason", "lease_expires_at"], as_json)
 
 
-@click.command()
+@click.command(context_settings={"ignore_unknown_options": True})  # -1 is a label
 @pass_session
 @click.argument("bag_id")
 @click.argument("label", nargs=-1)
@@ -41,13 +64,16 @@ def answer(
 
     In a multi-label session, give every class that applies, or '' for none.
     """
-    said: str | list[str] | None = None
-    if label:
-        said = list(filter(None, label)) if len(label) > 1 or session.status().multi_label else label[0]
+    said = _label(session, label) if label else None
+    if bool(label) + skip + exclude != 1:
+        raise click.UsageError("Give exactly one of a LABEL, --skip and --exclude.")
     [recorded] = session.answer_many(
         [given(bag_id=bag_id, label=said, skip=skip, exclude=exclude, final=final, annotator=annotator)]
     )
     click.echo(f"Stored as answer {recorded.id}.")
+    if label and (bag := _bag_if_allowed(session, bag_id)) and bag.label != recorded.label:
+        outcome = _UNLABELED.get(bag.state, f"keeps the label {as_text(bag.label)}; --final overrules it")
+        click.echo(f"{as_text(bag_id)} {outcome}.", err=True)
 
 
 @click.command()
@@ -55,10 +81,9 @@ def answer(
 @click.argument("answer_id", type=click.IntRange(1))
 def undo(session: Session, answer_id: int) -> None:
     """Undo an answer, which restores the one before it."""
-    bag = session.bag(session.undo(answer_id).bag_id)
-    click.echo(
-        f"Undone. {as_text(bag.bag_id)} is now {as_text(bag.state if bag.label is None else bag.label)}."
-    )
+    bag = _bag_if_allowed(session, session.undo(answer_id).bag_id)
+    now = bag and f" {as_text(bag.bag_id)} is now {as_text(bag.state if bag.label is None else bag.label)}."
+    click.echo(f"Undone.{now or ''}")
 
 
 @click.command()
@@ -68,5 +93,5 @@ def undo(session: Session, answer_id: int) -> None:
 @json_option
 def history(session: Session, bag_id: str | None, annotator: str | None, as_json: bool) -> None:
     """Show who said what and when."""
-    columns = ["id", "created_at", "annotator", "bag_id", "label", "skip", "exclude", "undone"]
+    columns = ["id", "created_at", "annotator", "bag_id", "label", "skip", "exclude", "final", "undone"]
     echo_rows(session.history(annotator=annotator, bag_id=bag_id), columns, as_json)

@@ -47,8 +47,8 @@ def command(session: Session, as_json: bool) -> None:
             echo_rows(rows, columns, as_json=False)
     if agreement := progress.agreement:
         click.echo(
-            f"\nAgreement on {agreement.bags:,} bags: {agreement.observed:.0%}; "
-            f"Krippendorff's alpha {as_text(agreement.alpha)}."
+            f"\nBags with several labels: {agreement.bags:,}. Pairs that agree: {agreement.observed:.0%}. "
+            f"Krippendorff's alpha: {as_text(agreement.alpha)}"
         )
     if progress.audit:
         _echo_audit(progress.audit)

@@ -36,7 +36,7 @@ _changeable = options(
     _setting("--seed", type=int, help="Seeds every random choice."),
     _setting("--lease-seconds", type=int, help="How long an annotator keeps a bag."),
     _setting("--answers-per-bag", type=int, help="Ask each bag of this many annotators."),
-    _setting("--viewer-url", help="A link to your own viewer, with {bag_id} in it."),
+    _setting("--viewer-url", help="A link to your own viewer, with {bag_id} in it; '' drops it."),
     _setting("--label-budget", type=int, help="Stop at this many labels; 0 drops the rule."),
     _setting("--stability", type=float, help="Stop when the predictions are this stable; 0 drops the rule."),
     _setting("--negative-run", type=int, help="Stop after this many negatives in a row; 0 drops the rule."),
@@ -47,6 +47,8 @@ _changeable = options(
 def _settings(chosen: dict[str, Any], stopping: dict[str, Any]) -> Any:
     settings = {name: value for name, value in chosen.items() if value not in (None, [])}
     rules = {name: settings.pop(name) or None for name in _STOPPING if name in settings}
+    if settings.get("viewer_url") == "":
+        settings["viewer_url"] = None
     return settings | {"stopping": stopping | rules}
 
 
@@ -102,6 +104,8 @@ def show(session: Session, as_json: bool) -> None:
 @_changeable
 def change(session: Session, **chosen: Any) -> None:
     """Change a session's settings or stopping rules."""
+    if all(value in (None, []) for value in chosen.values()):
+        raise click.UsageError("Name a setting to change.")
     session.update(**_settings(chosen, session.status().stopping))
     click.echo(f"Changed the session {session.id}.")
 
