@@ -64,11 +64,14 @@ class AnsweredAudit:
         model, groups = view.fitted.model, _group_numbers(view)[bags]
         predicted, quality = model.predicted()[bags], []
         for index, truth in zip(view.sought_classes, self._truth, strict=True):
-            found = estimate_quality(
-                truth, model.scores(index)[bags], predicted[:, index], self._weights, groups, seed=0
-            )
-            lacking = "positives" if 2 * truth.sum() <= len(truth) else "negatives"
-            note = f"Too few {lacking}: an estimate needs {MIN_PER_CLASS}, from different groups."
+            if model.trained:
+                found = estimate_quality(
+                    truth, model.scores(index)[bags], predicted[:, index], self._weights, groups, seed=0
+                )
+                lacking = "positives" if 2 * truth.sum() <= len(truth) else "negatives"
+                note = f"Too few {lacking}: an estimate needs {MIN_PER_CLASS}, from different groups."
+            else:
+                found, note = None, "There is no model to judge: it needs labels from outside the audit."
             figures = asdict(found) if found else {"auc": None, "precision": None, "recall": None}
             quality.append(
                 {

@@ -15,15 +15,35 @@ from nextbag_workers.reports.team import agreement, tallies
 from nextbag_workers.view import View
 
 
+def _nothing_new_to_ask(view: View) -> str | None:
+    """What to do instead of labeling on, once the pool or the label budget has no room for another bag."""
+    state = view.state
+    if not state.bags:
+        return "Add some bags to begin."
+    states = Counter(state.unlabeled.values())
+    waiting = sum(1 for bag, now in state.unlabeled.items() if now == "open" and state.votes(bag))
+    room = min(state.bags - states["excluded"], stopping.hard_budget(view) or state.bags)
+    if len(state.labels) + states["review"] + waiting < room:
+        return None
+    if waiting:
+        return f"Bags that wait for another annotator: {waiting:,}. Invite one, or lower answers_per_bag."
+    if states["review"]:
+        return f"Settle the review queue. Bags with no majority: {states['review']:,}."
+    if state.audit and not view.fitted.model.trained:
+        return "End the audit: it holds the labels that the model could learn from."
+    return "Every bag has a label or is excluded." if states["excluded"] else "Every bag has a label."
+
+
 def _advice(view: View, stability: Sequence[float | None]) -> str:
-    check = "" if view.state.audit else " An audit sample would show how good the model is."
+    state = view.state
+    check = "" if state.audit else " An audit sample would show how good the model is."
     if stopping.is_stopped(view):
         return f"Labeling has stopped by the session's rules. Change them to go on.{check}"
+    if reason := _nothing_new_to_ask(view):
+        return reason
     if not view.fitted.model.trained:
         return "Keep labeling: the model needs examples of two classes before it can learn."
-    if len(view.state.labels) == view.state.bags:
-        return "Every bag has a label."
-    if is_stable(stability, view.state.settings["stopping"]["stability"] or STABLE_THRESHOLD):
+    if is_stable(stability, state.settings["stopping"]["stability"] or STABLE_THRESHOLD):
         return f"You could stop: new labels hardly change the predictions any more.{check}"
     return "Keep labeling: the predictions have not settled yet."
 
