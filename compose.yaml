@@ -45,7 +45,7 @@ services:
 
   worker:
     <<: *nextbag
-    command: worker --threads 1
+    command: worker
     environment: *databases
     networks: [private]
     deploy:

@@ -4,7 +4,7 @@ from itertools import count, islice
 
 from nextbag_cli.main import main
 from nextbag_learning import Prediction, Selection
-from nextbag_workers import trainer
+from nextbag_workers import host
 
 
 class IdleModel:
@@ -35,5 +35,5 @@ class IdleLearner:
 
 
 if __name__ == "__main__":
-    trainer.Learner = IdleLearner
+    host.Learner = IdleLearner
     main(["worker", "--log-level=warning"])

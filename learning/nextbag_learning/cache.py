@@ -1,5 +1,6 @@
 """A store for label-independent results that stays under a memory budget."""
 
+import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from dataclasses import fields, is_dataclass
@@ -39,22 +40,25 @@ class Cache:
         self.budget_bytes = budget_bytes
         self.nbytes = 0
         self._entries: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
+        self._lock = threading.Lock()
 
     def get(self, key: Hashable) -> Any:
-        entry = self._entries.get(key)
-        if entry is None:
-            return None
-        self._entries.move_to_end(key)
+        with self._lock:
+            entry = self._entries.get(key)
+            if entry is None:
+                return None
+            self._entries.move_to_end(key)
         return entry[0]
 
     def put(self, key: Hashable, value: object) -> None:
         size = ENTRY_BYTES + nbytes_of(value)
         if size > self.budget_bytes:
             return
-        self.nbytes += size - self._entries.pop(key, (None, 0))[1]
-        self._entries[key] = value, size
-        while self.nbytes > self.budget_bytes:
-            self.nbytes -= self._entries.popitem(last=False)[1][1]
+        with self._lock:
+            self.nbytes += size - self._entries.pop(key, (None, 0))[1]
+            self._entries[key] = value, size
+            while self.nbytes > self.budget_bytes:
+                self.nbytes -= self._entries.popitem(last=False)[1][1]
 
     def memo(self, key: Hashable, compute: Callable[[], T]) -> T:
         value: T | None = self.get(key)

@@ -9,9 +9,10 @@ from typing import TypeAlias
 
 import numpy as np
 
-from .arrays import Floats, Ints, offsets_of
+from .arrays import BLOCK_VALUES, Floats, Ints, offsets_of
 from .bags import Bags, Pool
 from .cache import Cache
+from .parallel import map_in_order
 from .reduction import EXACT_SIZE, cover, has_large
 
 Reducer: TypeAlias = Callable[[Floats, int], Floats]
@@ -32,8 +33,8 @@ class Block(Bags):
 class Snapshot:
     """The first `size` bags of a pool. It stays valid when the pool grows or the cache is emptied."""
 
-    def __init__(self, pool: Pool, cache: Cache, pause: Callable[[], None], seed: int) -> None:
-        self.pool, self.cache, self.pause, self.seed = pool, cache, pause, seed
+    def __init__(self, pool: Pool, cache: Cache, pause: Callable[[], None], seed: int, threads: int) -> None:
+        self.pool, self.cache, self.pause, self.seed, self.threads = pool, cache, pause, seed, threads
         self.size = len(pool)
         # Transforms are fitted on the first `basis` bags. In a large pool that number moves in steps of
         # up to a quarter, so most uploads leave the transforms, and all that is cached under them, alone.
@@ -98,6 +99,17 @@ class Snapshot:
                 yield Block(block, start)
                 start += len(block)
 
+    def by_slices(self, compute: Callable[[slice], Floats], work: int) -> Floats:
+        """A value for each bag, from cached tables. `work` is how many numbers are computed for one."""
+        step = 1 + BLOCK_VALUES // work
+
+        def slices() -> Iterator[slice]:
+            for start in range(0, self.size, step):
+                self.pause()
+                yield slice(start, start + step)
+
+        return np.concatenate(list(map_in_order(compute, slices(), self.threads)))
+
     def table(
         self, key: Hashable, compute: Callable[[Bags], Floats], *, whole: bool = False, work: int = 0
     ) -> Floats:
@@ -115,8 +127,9 @@ class Snapshot:
         """Several tables, of which those not yet cached are computed in one pass over the pool.
 
         `prepare` gets the positions in `keys` of the tables that are needed, and returns a function from
-        a block of bags to each of those tables' rows. `work` counts for each table. A table that is
-        short, because the pool grew or a pause ended its pass, is continued where it stops.
+        a block of bags to each of those tables' rows; that runs on other threads, and must not pause.
+        `work` counts for each table. A table that is short, because the pool grew or a pause ended its
+        pass, is continued where it stops.
         """
         tables: list[Floats] = [self.cache.get(key) for key in keys]
         short = defaultdict(list)
@@ -127,8 +140,9 @@ class Snapshot:
             compute = prepare(positions)
             parts = [[tables[position]] if start else [] for position in positions]
             try:
-                for block in self.blocks(start, whole=whole, work=work * len(positions)):
-                    for part, rows in zip(parts, compute(block), strict=True):
+                blocks = self.blocks(start, whole=whole, work=work * len(positions))
+                for computed in map_in_order(compute, blocks, self.threads):
+                    for part, rows in zip(parts, computed, strict=True):
                         part.append(rows)
             finally:
                 for position, part in zip(positions, parts, strict=True):

@@ -69,13 +69,14 @@ class Space:
         for seen_bytes, group in alike.items():
             seen = np.frombuffer(seen_bytes, np.int64)
             fresh = np.setdiff1d(targets, seen, assume_unique=True)
-            now_seen = np.concatenate([seen, fresh])
+            # Kept sorted, so that sources which met the same targets in another order are measured together.
+            now_seen, order = np.unique(np.concatenate([seen, fresh]), return_index=True)
             if len(fresh):
                 for source, rows in zip(group, self._measure(np.array(group), fresh), strict=True):
-                    known[source] = now_seen, np.vstack([known[source][1], rows] if len(seen) else [rows])
+                    joined = np.concatenate([known[source][1], rows]) if len(seen) else rows
+                    known[source] = now_seen, joined.take(order, axis=0)
                     cache.put((self.key, "between", source), known[source])
-            order = np.argsort(now_seen)
-            wanted = order[now_seen.searchsorted(targets, sorter=order)]
+            wanted = now_seen.searchsorted(targets)
             distances |= {source: known[source][1].take(wanted, axis=0) for source in group}
         return [distances[source] for source in known]
 

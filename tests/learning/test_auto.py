@@ -17,7 +17,7 @@ from tests.learning.pools import labels_for, learner_for, planted
 
 
 def snapshot_of(arrays):
-    return Snapshot(Pool(Bags.from_arrays(arrays)), Cache(2**30), lambda: None, 0)
+    return Snapshot(Pool(Bags.from_arrays(arrays)), Cache(2**30), lambda: None, seed=0, threads=1)
 
 
 def auc_of_the_rest(arrays, truth, labeled=12):

@@ -99,7 +99,17 @@ def test_growth_and_segments_change_nothing(variant, labels, monkeypatch):
     assert earlier.doubts() == pytest.approx(cold.doubts(), abs=1e-3)
 
 
-def test_an_interrupted_round_leaves_the_caches_sound(variant, monkeypatch):
+@pytest.mark.parametrize("cache_bytes", [6_000, 2**30])
+def test_threads_change_no_digit(variant, cache_bytes, monkeypatch):
+    for module in ("bags", "snapshot"):
+        monkeypatch.setattr(f"nextbag_learning.{module}.BLOCK_VALUES", 2**8)
+    alone, together = (learner_for(ARRAYS, variant, cache_bytes=cache_bytes, threads=n) for n in (1, 3))
+    for labels in LABEL_SETS.values():
+        np.testing.assert_array_equal(together.fit(labels).scores(), alone.fit(labels).scores())
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_an_interrupted_round_leaves_the_caches_sound(variant, threads, monkeypatch):
     monkeypatch.setattr("nextbag_learning.bags.BLOCK_VALUES", 2**11)
     allowance = None
 
@@ -107,7 +117,7 @@ def test_an_interrupted_round_leaves_the_caches_sound(variant, monkeypatch):
         if next(allowance) == 0:
             raise InterruptedError
 
-    learner = learner_for(ARRAYS, variant, pause=pause)
+    learner = learner_for(ARRAYS, variant, pause=pause, threads=threads)
     for attempt in count(1):
         allowance = count(-attempt * attempt)
         try:

@@ -65,8 +65,7 @@ def test_landmarks_approximate_the_rbf_kernel(monkeypatch):
 
 @pytest.mark.parametrize("smile", [Smile(bags=0), Smile(bags=3)])
 @pytest.mark.parametrize(("l1_cost", "prunes"), [(32.0, True), (2**-5, False)])
-def test_milic(l1_cost, prunes, smile, monkeypatch):
-    monkeypatch.setattr("nextbag_learning.models.milic.L1_TOLERANCE", 1e-7)
+def test_milic(l1_cost, prunes, smile):
     low, span = INSTANCES.min(axis=0), np.ptp(INSTANCES, axis=0)
     bags = [(array - low) / span for array in ARRAYS]
     variance = np.vstack(bags).var(axis=0).sum()
@@ -84,7 +83,8 @@ def test_milic(l1_cost, prunes, smile, monkeypatch):
 
     candidates = np.array([x for bag in bags[1:LABELED:2] for x in sorted(bag, key=consistency)[::-1][:3]])
     pruning = LogisticRegression(l1_ratio=1, solver="liblinear", C=l1_cost, tol=1e-7, max_iter=10_000)
-    kept = pruning.fit(mapped(bags[:LABELED], candidates), TRUTH[:LABELED]).coef_[0] != 0
+    similarities = mapped(bags[:LABELED], candidates)
+    kept = pruning.fit(similarities - similarities.mean(axis=0), TRUTH[:LABELED]).coef_[0] != 0
     assert kept.any() == prunes
     prototypes = candidates[kept] if prunes else candidates
     training, y = with_shuffled(bags, smile)

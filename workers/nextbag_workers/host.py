@@ -6,11 +6,13 @@ import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from redis import RedisError
 from rq import Queue
 
+from nextbag_learning import Learner
 from nextbag_store.errors import Missing, StoreError, Unavailable
 from nextbag_store.queue import ANY_WORKER, CLAIM_MS, KINDS, REPORTS, TRAINING, kind_of_report
 from nextbag_store.store import Store
@@ -33,7 +35,7 @@ class _RealWorkArrived(BaseException):
 
 
 class Host:
-    def __init__(self, store: Store, cache_bytes: int) -> None:
+    def __init__(self, store: Store, cache_bytes: int, threads: int = 1) -> None:
         self.store = store
         self.name = uuid.uuid4().hex
         queues = {kind: [store.queue.queue(kind, each) for each in (self.name, ANY_WORKER)] for kind in KINDS}
@@ -42,6 +44,9 @@ class Host:
         self.run_waiting: Callable[[list[Queue]], bool] = lambda queues: False
         self.stopping = False
         self._cache_bytes = cache_bytes
+        self._new_learner = partial(
+            Learner, pause=self._pause, cache_bytes=int(cache_bytes * LEARNER_SHARE), threads=threads
+        )
         self._warm: dict[str, WarmSession] = {}  # least recently used first
         self._sizes: dict[str, int] = {}
         self._computing: list[str] = []  # sessions whose learner is further up the stack
@@ -118,8 +123,7 @@ class Host:
             self.store.queue.enqueue(kind, holder, uid, *arguments)
             return None
         warm = self._warm.pop(uid, None)
-        learner_bytes = int(self._cache_bytes * LEARNER_SHARE)
-        self._warm[uid] = warm or WarmSession(self.store.by_uid(uid), self._pause, learner_bytes)
+        self._warm[uid] = warm or WarmSession(self.store.by_uid(uid), self._new_learner)
         return self._warm[uid]
 
     @contextlib.contextmanager

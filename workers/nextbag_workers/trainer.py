@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from nextbag_learning import Learner, LearnerConfig, Model, Prediction, Selection
+from nextbag_learning import Learner, LearnerConfig, Model, Pool, Prediction, Selection
 from nextbag_store.events import Label
 from nextbag_workers.pool import OpenPool
+
+NewLearner = Callable[[LearnerConfig, Pool], Learner]
 
 REMEMBERED_SELECTIONS = 8
 
@@ -46,13 +48,11 @@ class Fitted:
 class Trainer:
     """Lasts as long as the session's learning settings do."""
 
-    def __init__(
-        self, config: LearnerConfig, pool: OpenPool, pause: Callable[[], None], cache_bytes: int
-    ) -> None:
+    def __init__(self, config: LearnerConfig, pool: OpenPool, new_learner: NewLearner) -> None:
         self.config = config
         self.pool = pool
         self.checkpoints: dict[Hashable, Any] = {}
-        self._learner = Learner(config, pool.features, pause=pause, cache_bytes=cache_bytes)
+        self._learner = new_learner(config, pool.features)
         self._fitted: dict[Hashable, Fitted] = {}
 
     @property

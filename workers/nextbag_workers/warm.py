@@ -2,7 +2,6 @@
 
 import logging
 import time
-from collections.abc import Callable
 
 from redis import RedisError
 
@@ -15,7 +14,7 @@ from nextbag_store.state import SessionState
 from nextbag_workers.ahead import prepare_ahead
 from nextbag_workers.pool import OpenPool
 from nextbag_workers.shortlist import build_shortlist
-from nextbag_workers.trainer import Trainer
+from nextbag_workers.trainer import NewLearner, Trainer
 from nextbag_workers.view import View
 
 FATAL_ATTEMPTS = 3
@@ -25,10 +24,9 @@ logger = logging.getLogger(__name__)
 
 
 class WarmSession:
-    def __init__(self, stored: StoredSession, pause: Callable[[], None], cache_bytes: int) -> None:
+    def __init__(self, stored: StoredSession, new_learner: NewLearner) -> None:
         self.stored = stored
-        self._pause = pause
-        self._cache_bytes = cache_bytes
+        self._new_learner = new_learner
         self._error = ""
         self._start_over()
 
@@ -108,7 +106,7 @@ class WarmSession:
             self.feature_bytes += sum(segment.instances.nbytes for segment in self._pool.segments[opened:])
         config = LearnerConfig.from_settings(self._state.settings)
         if self._trainer is None or self._trainer.config != config:
-            self._trainer = Trainer(config, self._pool, self._pause, self._cache_bytes)
+            self._trainer = Trainer(config, self._pool, self._new_learner)
         return View(self._state.copy(), self._trainer)
 
     def _fail(self, version: int, error: str) -> None:

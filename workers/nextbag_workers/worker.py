@@ -11,6 +11,7 @@ from rq import Queue, SimpleWorker
 from rq.exceptions import DequeueTimeout
 from rq.job import Job
 from rq.serializers import JSONSerializer
+from threadpoolctl import threadpool_limits
 
 from nextbag_store.connection import REPLY_SECONDS
 from nextbag_store.store import Store
@@ -85,9 +86,9 @@ class WarmWorker(SimpleWorker):
         """RQ's remote commands are not used, and their listener would outlive a lost connection."""
 
 
-def run_worker(store: Store, cache_bytes: int) -> None:
+def run_worker(store: Store, cache_bytes: int, threads: int) -> None:
     """Works until SIGTERM or Ctrl-C, then finishes the job in hand. A second signal ends it at once."""
-    host = Host(store, cache_bytes)
+    host = Host(store, cache_bytes, threads)
     current_host.set(host)
 
     def stop(*arguments: object) -> None:
@@ -97,7 +98,7 @@ def run_worker(store: Store, cache_bytes: int) -> None:
 
     for number in STOP_SIGNALS:
         signal.signal(number, stop)
-    with host.on_duty():
+    with host.on_duty(), threadpool_limits(1):  # the learners have threads of their own
         while not host.stopping:
             # RQ gives up when Redis goes away; the caches outlast that.
             try:

@@ -1,5 +1,6 @@
 """The API and the workers on their own, for a deployment over several hosts."""
 
+import os
 import resource
 
 import click
@@ -14,11 +15,11 @@ from nextbag_cli.running.deployment import (
     host_option,
     pass_deployment,
     port_option,
-    threads_for_each,
     token_option,
 )
 
 OPEN_FILES = 65_536
+MOST_THREADS = 8  # every thread needs Python's lock between its array operations
 
 
 def _allow_many_open_files() -> None:
@@ -61,16 +62,19 @@ def api(
 
 
 @click.command()
-@option("--threads", type=click.IntRange(1), show_default="all cores but one", help="For linear algebra.")
+@option(
+    "--threads",
+    default=lambda: min(MOST_THREADS, os.cpu_count() or 1),
+    type=click.IntRange(1),
+    show_default=f"the cores, up to {MOST_THREADS}",
+    help="For passes over a pool.",
+)
 @cache_option
 @pass_deployment("info")
-def worker(deployment: Deployment, threads: int | None, cache_mb: int) -> None:
+def worker(deployment: Deployment, threads: int, cache_mb: int) -> None:
     """Run one more worker, on any host."""
-    from threadpoolctl import threadpool_limits
-
     from nextbag_workers.worker import run_worker
 
     _allow_many_open_files()
     deployment.check()
-    with threadpool_limits(threads or threads_for_each(1)):
-        run_worker(deployment.open_store(PATIENT_RETRIES), cache_mb * MIB)
+    run_worker(deployment.open_store(PATIENT_RETRIES), cache_mb * MIB, threads)

@@ -34,11 +34,6 @@ cache_option = option(
 )
 
 
-def threads_for_each(workers: int) -> int:
-    """Idle BLAS threads spin, so one core is left to the API and Redis."""
-    return max(1, ((os.cpu_count() or 1) - 1) // max(1, workers))
-
-
 @contextlib.contextmanager
 def _refusing_to_start() -> Iterator[None]:
     from redis import RedisError

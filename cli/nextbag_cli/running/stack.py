@@ -16,7 +16,7 @@ from redis import RedisError
 
 from nextbag.local import URL_FILE
 from nextbag_cli.running import local_redis
-from nextbag_cli.running.deployment import Deployment, threads_for_each
+from nextbag_cli.running.deployment import Deployment
 from nextbag_cli.running.supervisor import POLL_SECONDS, Child, Supervisor
 from nextbag_store.store import Store
 
@@ -86,15 +86,12 @@ def _redis_children(deployment: Deployment, lock: IO[str]) -> list[Child]:
 
 
 def _service_children(deployment: Deployment, chosen: StackOptions, token: str, listener: int) -> list[Child]:
-    environment = deployment.as_environment()
+    environment = deployment.as_environment() | {"OPENBLAS_NUM_THREADS": "1"}  # or it starts idle threads
     api = [*NEXTBAG, "api", f"--listener={listener}", f"--api-processes={chosen.api_processes}"]
     api += [f"--allow-origin={origin}" for origin in chosen.allow_origin]
-    threads = threads_for_each(chosen.workers)
-    worker = [*NEXTBAG, "worker", f"--threads={threads}", f"--cache-mb={chosen.cache_mb}"]
+    worker = [*NEXTBAG, "worker", f"--cache-mb={chosen.cache_mb}"]
     return [
-        Child(
-            "The API", api, environment | {"NEXTBAG_TOKEN": token, "OPENBLAS_NUM_THREADS": "1"}, [listener]
-        ),
+        Child("The API", api, environment | {"NEXTBAG_TOKEN": token}, [listener]),
         *(Child(f"Worker {number + 1}", worker, environment) for number in range(chosen.workers)),
     ]
 

@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 from sklearn.svm import _liblinear
 
-from ..arrays import BLOCK_VALUES, Bools, Floats, Ints, smallest
+from ..arrays import Bools, Floats, Ints, smallest
 from ..bags import Bags
 from ..geometry import Transform, nearest_distances, rbf, reciprocal, squared_distances
 from ..reduction import covered
@@ -24,8 +24,8 @@ MAX_CANDIDATES = 512
 """Instances that go into the L1 pruning: the most consistent, when the positive bags offer more."""
 
 L1_LOGISTIC_SOLVER = 6
-L1_TOLERANCE = 0.01
-"""The default of LIBLINEAR, which the paper uses."""
+L1_TOLERANCE = 1e-4
+"""At LIBLINEAR's default of 0.01, the solver stops with four times the prototypes of the true solution."""
 
 
 def unit_range(snapshot: Snapshot) -> Transform:
@@ -56,9 +56,11 @@ def consistent_instances(space: Space, training: Training, per_bag: int) -> tupl
 def prune(similarities: Floats, positive: Bools, cost: float) -> Ints:
     """The columns that L1 logistic regression keeps, or all of them if it keeps none."""
     _liblinear.set_verbosity_wrap(0)
+    # Uncentred, every column resembles the intercept, and the solve takes several times as long.
+    centred = similarities - similarities.mean(axis=0, dtype=np.float64)
     # What LogisticRegression(solver="liblinear") calls, after checks that take longer than the solve.
     weights, _ = _liblinear.train_wrap(
-        X=np.ascontiguousarray(similarities, np.float64),
+        X=np.ascontiguousarray(centred),
         Y=positive.astype(np.float64),
         is_sparse=False,
         solver_type=L1_LOGISTIC_SOLVER,
@@ -159,12 +161,10 @@ class Milic(Method[MilicScorer]):
 
     def score_pool(self, scorer: MilicScorer) -> Floats:
         columns = self.space.to_pool(scorer.sources.tolist())
-        step = BLOCK_VALUES // max(len(scorer.support), len(columns))
-        scores = []
-        for start in range(0, self.snapshot.size, step):
-            self.snapshot.pause()
-            scores.append(scorer.decide(np.array([column[start : start + step] for column in columns]).T))
-        return np.concatenate(scores)
+        return self.snapshot.by_slices(
+            lambda rows: scorer.decide(np.array([column[rows] for column in columns]).T),
+            work=max(len(scorer.support), len(columns)),
+        )
 
     def embed(self, scorer: MilicScorer, indices: Ints) -> Floats:
         columns = self.space.to_pool(scorer.sources.tolist())

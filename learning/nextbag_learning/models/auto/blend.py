@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...arrays import BLOCK_VALUES, Bools, Floats, Ints
+from ...arrays import Bools, Floats, Ints
 from ...bags import Bags
 from ...svm import solve_svm
 from ..base import Fit, Method, Scorer, Training
@@ -148,14 +148,11 @@ class Auto(Method[AutoScorer]):
     def score_pool(self, scorer: AutoScorer) -> Floats:
         columns = self.space.to_pool(scorer.prototypes.sources.tolist())
         sets, extents = self.summaries.sets, self.summaries.raw_extents
-        step = 1 + BLOCK_VALUES // max(len(scorer.support), extents.shape[1], sets.shape[1])
-        scores = []
-        for start in range(0, self.snapshot.size, step):
-            self.snapshot.pause()
-            rows = slice(start, start + step)
-            distances = np.array([column[rows] for column in columns]).T
-            scores.append(scorer.decide(distances, sets[rows], extents[rows]))
-        return np.concatenate(scores)
+
+        def decide(rows: slice) -> Floats:
+            return scorer.decide(np.array([column[rows] for column in columns]).T, sets[rows], extents[rows])
+
+        return self.snapshot.by_slices(decide, work=max(len(scorer.support), extents.shape[1], sets.shape[1]))
 
     def score_some(self, scorer: AutoScorer, indices: Ints) -> Floats:
         distances = nearest_on_sphere(self.space.take(indices), scorer.prototypes.points)
