@@ -24,7 +24,7 @@ MAX_CANDIDATES = 512
 """Instances that go into the L1 pruning: the most consistent, when the positive bags offer more."""
 
 L1_LOGISTIC_SOLVER = 6
-L1_TOLERANCE = 1e-4
+L1_TOLERANCE = 1e-5
 """At LIBLINEAR's default of 0.01, the solver stops with four times the prototypes of the true solution."""
 
 
