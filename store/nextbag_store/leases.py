@@ -38,6 +38,7 @@ class Demand:
 
     leases: Sequence[Lease]
     needs: Mapping[str, int]
+    releases: int  # how many leases have ever been given back
 
 
 class _FirstAttempt(TypedDict, total=False):
@@ -80,7 +81,7 @@ def lease(session: StoredSession, annotator: str, n: int, wait: float, seconds: 
 
 def demand(session: StoredSession) -> Demand:
     reply = session.run("demand")
-    return Demand([Lease(**lease) for lease in reply["leases"]], reply["needs"])
+    return Demand([Lease(**lease) for lease in reply["leases"]], reply["needs"], reply["releases"])
 
 
 def renew(session: StoredSession, annotator: str, bags: Sequence[int] | None, seconds: int) -> list[Lease]:

@@ -28,6 +28,7 @@ class Shortlist:
     stopped: bool
     budget: int | None  # the most bags that may have a label
     half_answered: int
+    releases: int  # of the demand that it answers
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,17 @@
 """A worker's host driven in this process, against a real Redis that has no other worker."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from nextbag_learning import Learner
+from nextbag_store import model as model_module
 from nextbag_store import queue as queue_module
 from nextbag_workers import host as host_module
 from nextbag_workers.host import Host
 from tests.pools import witness_pool
-from tests.servers import Server
+from tests.servers import Server, wait_for
 
 
 @pytest.fixture(scope="module")
@@ -164,7 +166,8 @@ def test_a_log_that_was_rolled_back_is_read_anew(store, new_session, fits):
 
 
 def test_a_worker_that_leaves_hands_its_sessions_over(monkeypatch, store, new_session):
-    monkeypatch.setattr(queue_module, "CLAIM_MS", 3600_000)
+    for module in (queue_module, host_module):
+        monkeypatch.setattr(module, "CLAIM_MS", 3600_000)
     _, uid = new_session()
     host = Host(store, 10**9)
     with host.on_duty():
@@ -199,6 +202,32 @@ def test_a_version_that_ended_three_workers_is_marked_failed(store, new_session,
         store.queue.begin_attempt(uid, store.by_uid(uid).version())
     Host(store, 10**9).train(uid)
     assert (fits, "ended 3 workers" in session.status().training_error) == ([], True)
+
+
+def test_bags_given_back_while_a_shortlist_is_made_are_handed_out(monkeypatch, store, new_session):
+    session, uid = new_session()
+    host, publish, asked = Host(store, 10**9), model_module.publish, []
+    monkeypatch.setattr("nextbag_workers.shortlist.SPARE_BAGS", 60)
+    host.train(uid)
+    given_back = [query.bag_id for query in session.next_query(54, annotator="a")][30:]
+    session.answer("bag-000", "negative")
+    assert session.next_query(annotator="late", wait=0).status == "all_leased"
+
+    def release_and_ask_first(*arguments):
+        session.release(given_back, annotator="a")
+        store.queue.redis.flushall()
+        asked.append(threads.submit(session.next_query, 24, annotator="late", wait=60))
+        wait_for(lambda: store.queue.depth("training"))
+        return publish(*arguments)
+
+    with ThreadPoolExecutor() as threads:
+        with monkeypatch.context() as slow:
+            slow.setattr(model_module, "publish", release_and_ask_first)
+            host.train(uid)
+        signal = store.by_uid(uid).run("model_status")["signal"]
+        wait_for(lambda: asked[0].done() or store.queue.redis.keys(f"nextbag:requested:*:{signal}:late"))
+        host.train(uid)
+    assert {query.bag_id for query in asked[0].result()} == set(given_back)
 
 
 def test_a_stale_query_keeps_to_the_budget(store, new_session):

@@ -29,4 +29,4 @@ def prepare_ahead(view: View, demand: Demand) -> None:
         if bag < view.state.bags and bag not in view.held_out:
             others = [lease for lease in demand.leases if lease.bag != bag]
             for label in _likely_labels(view, bag):
-                build_shortlist(view.after(bag, label), Demand(others, demand.needs))
+                build_shortlist(view.after(bag, label), Demand(others, demand.needs, demand.releases))

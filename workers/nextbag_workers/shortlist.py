@@ -22,7 +22,7 @@ class _Builder:
     def __init__(self, view: View, demand: Demand) -> None:
         self.view, self.needs, state = view, demand.needs, view.state
         self.size = SPARE_BAGS + max(1, sum(demand.needs.values()))
-        self.stopped = is_stopped(view)
+        self.stopped, self.releases = is_stopped(view), demand.releases
         self.reasons: dict[int, str] = {}
 
         closed = {bag for bag, bag_state in state.unlabeled.items() if bag_state != "open"}
@@ -81,7 +81,12 @@ class _Builder:
                 drained[asker] = self._why_no_more(asker)
 
         return Shortlist(
-            self._entries(), drained, self.stopped, hard_budget(self.view), self._half_answered()
+            self._entries(),
+            drained,
+            self.stopped,
+            hard_budget(self.view),
+            self._half_answered(),
+            self.releases,
         )
 
     def _half_answered(self) -> int:

@@ -12,6 +12,7 @@ for _, lease in ipairs(live_leases()) do
     if request.seconds == 0 then
       lease.expires_at = now
       end_lease(name)
+      redis.call('HINCRBY', key('counts'), 'releases', 1)
     else
       lease.expires_at = math.max(lease.expires_at, now + request.seconds * 1000)
       redis.call('ZADD', key('leases'), lease.expires_at, name)

@@ -11,4 +11,4 @@ for i = 1, #askers, 2 do
     needs[askers[i]] = asker.needs
   end
 end
-return cjson.encode({ leases = live_leases(), needs = needs })
+return cjson.encode({ leases = live_leases(), needs = needs, releases = count('releases') })

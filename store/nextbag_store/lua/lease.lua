@@ -83,8 +83,9 @@ local function note_asker(still_needs)
   end
 end
 
--- Leases come and go without a new version, so only a shortlist made during this call can say "no more".
-local is_fresh = request.signal and request.signal ~= model.signal
+-- Leases come and go without a new version, so only a shortlist made during this call can say "no more",
+-- and only if no bag was given back while it was being made.
+local is_fresh = request.signal and request.signal ~= model.signal and shortlist.releases == count('releases')
 local drained = is_fresh and (over_budget and 'all_leased' or shortlist.drained[annotator])
 local complete = not behind and (#chosen >= n or drained)
 if not complete and not request.last_attempt then
