@@ -960,6 +960,14 @@ paths:
       operationId: list_answers
   /v1/sessions/{session}/answers/{answer}:
     delete:
+      parameters:
+      - in: query
+        name: lease
+        description: If the bag is open again, lease it to the answer's annotator, to answer anew.
+        schema:
+          type: boolean
+          default: false
+        required: false
       responses:
         '200':
           description: OK

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import orjson
 
@@ -24,10 +25,17 @@ def record(session: StoredSession, answers: Sequence[NewAnswer]) -> list[AnswerE
 
 
 def undo(
-    session: StoredSession, answer: int, only_of: str | None = None, at: int | None = None
+    session: StoredSession,
+    answer: int,
+    only_of: str | None = None,
+    lease: bool = False,
+    at: int | None = None,
 ) -> AnswerEvent:
+    request: dict[str, Any] = {"answer": answer, "annotator": only_of, "at": at}
+    if lease:
+        request |= {name: session.settings[name] for name in ("lease_seconds", "answers_per_bag")}
     try:
-        event: AnswerEvent = session.write("undo", answer=answer, annotator=only_of, at=at)["event"]
+        event: AnswerEvent = session.write("undo", **request)["event"]
     except Refused:
         raise Missing(f"There is no answer {answer}{'' if only_of is None else ' of yours'}.") from None
     return event

@@ -18,7 +18,7 @@ _SHARED_PARTS = {
     "name_session": ("prelude",),
     "publish": ("prelude", "model"),
     "set_audit": ("prelude",),
-    "undo": ("prelude", "rule"),
+    "undo": ("prelude", "rule", "leases"),
     "unname_session": ("prelude",),
 }
 

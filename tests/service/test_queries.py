@@ -40,6 +40,24 @@ def test_asking_again_gives_the_same_open_bags(session):
     assert ids(session.next_query(5))[:4] == [first[0], *first[2:]]
 
 
+def test_an_undo_can_give_the_bag_back_to_its_annotator(session, http):
+    def undo(answer):
+        path = f"/v1/sessions/{session.id}/answers/{answer.id}"
+        http.delete(path, params={"lease": "true"}).raise_for_status()
+
+    [first] = ids(session.next_query(annotator="a"))
+    answer = session.answer(first, "negative", annotator="a")
+    [second] = ids(session.next_query(annotator="a"))
+    undo(answer)
+    assert first not in ids(session.next_query(100, annotator="b"))
+    assert ids(session.next_query(2, annotator="a")) == [first, second]
+
+    skip = session.skip(first, annotator="a")
+    assert first in ids(session.next_query(100, annotator="b"))
+    undo(skip)
+    assert first not in ids(session.next_query(2, annotator="a"))
+
+
 def test_annotators_at_once_never_get_the_same_bag(session, truth):
     with ThreadPoolExecutor(6) as pool:
         answered = list(pool.map(lambda name: label_queries(session, truth, 60, name), "abcdef"))

@@ -17,7 +17,8 @@ class Rule:
 
 def _label_budget(view: View, budget: int) -> Rule:
     given = len(view.training_labels)
-    return Rule("label_budget", given >= budget, f"{given:,} of {budget:,} labels are given.")
+    aside = ", audit bags aside" if view.held_out else ""
+    return Rule("label_budget", given >= budget, f"{given:,} of {budget:,} labels are given{aside}.")
 
 
 def _stability(view: View, threshold: float) -> Rule:

@@ -11,6 +11,7 @@ from nextbag_schemas.answers import (
     NewAnswers,
     Recorded,
     ReviewQueue,
+    UndoArgs,
 )
 from nextbag_schemas.base import PageArgs
 from nextbag_schemas.labels import Classes
@@ -125,14 +126,14 @@ def list_answers(args: dict[str, Any], session: StoredSession) -> Reply:
     return {"answers": [_show(event, classes) for event in events], "next_cursor": next_cursor}
 
 
-@routes.call("DELETE", "/answers/<int(max=1000000000000):answer>", reply=Answer)
+@routes.call("DELETE", "/answers/<int(max=1000000000000):answer>", query=UndoArgs, reply=Answer)
 @for_annotators
-def undo_answer(session: StoredSession, answer: int) -> Reply:
+def undo_answer(args: dict[str, Any], session: StoredSession, answer: int) -> Reply:
     """Undo an answer, which restores the one before it
 
     The history keeps it, marked as undone. An annotator's token can undo only its own answers.
     """
-    return _show(answers.undo(session, answer, only_of=own_name()), Classes(session.settings))
+    return _show(answers.undo(session, answer, only_of=own_name(), **args), Classes(session.settings))
 
 
 @routes.call("GET", "/review", query=PageArgs, reply=ReviewQueue)

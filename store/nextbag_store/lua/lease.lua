@@ -33,10 +33,10 @@ for _, lease in ipairs(live_leases()) do
   holders[lease.bag] = (holders[lease.bag] or 0) + 1
   if lease.annotator == annotator and (listed[lease.bag] or not shortlist.stopped) then
     local stored = redis.call('HGET', key('leased-queries'), lease_name(lease.bag, annotator))
-    local held = stored and cjson.decode(stored) or { bag = lease.bag, reason = 'random', order = 0 }
+    local held = stored and cjson.decode(stored) or { bag = lease.bag, order = 0 }
     held.expires_at = lease.expires_at
     held.prediction = (listed[lease.bag] or held).prediction
-    held.reason = is_audited(lease.bag) and 'audit' or held.reason
+    held.reason = is_audited(lease.bag) and 'audit' or held.reason or (listed[lease.bag] or {}).reason or 'random'
     mine[lease.bag], chosen[#chosen + 1] = true, held
   end
 end
@@ -46,19 +46,7 @@ end)
 local needs = math.max(n - #chosen, 1)
 
 local function can_take(bag)
-  if mine[bag] or state_of(bag) ~= 'open' then
-    return false
-  end
-  local voted, taken = {}, holders[bag] or 0
-  for _, answer in ipairs(standing_answers(bag)) do
-    if answer.annotator == annotator then
-      return false
-    elseif answer.action == 'label' and not voted[answer.annotator] then
-      voted[answer.annotator], taken = true, taken + 1
-    end
-  end
-  -- After a change of answers_per_bag, a bag can have enough votes and still need one answer to settle it.
-  return taken < request.answers_per_bag or not holders[bag]
+  return not mine[bag] and has_room(bag, annotator, holders[bag] or 0)
 end
 
 local function offer(entry)
