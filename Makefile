@@ -34,7 +34,7 @@ pins: $(BIN)/uv
 
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet uv
+	$(BIN)/pip install --quiet uv==0.14.0
 
 .venv/installed: pyproject.toml requirements.txt | $(BIN)/uv
 	$(INSTALL) --requirement requirements.txt --editable .

@@ -6,9 +6,9 @@ from nextbag_cli.running.local_redis import VALKEY_SPEC, from_conda_forge
 
 SPECS = {
     "valkey-server": VALKEY_SPEC,
-    "redis-server": "redis-server >=8,<9",
-    "weed": "seaweedfs >=4,<5",
-    "docker-compose": "docker-compose >=2",
+    "redis-server": "redis-server 8.8.*",
+    "weed": "seaweedfs 4.18.*",
+    "docker-compose": "docker-compose 5.5.*",
 }
 
 

@@ -1,13 +1,16 @@
 """The connector against the real Label Studio, which `.ci/label-studio` installs."""
 
+import os
 import re
 import subprocess
+from pathlib import Path
 from urllib.request import urlopen
 
 import pytest
 
 from nextbag import Media, NextbagError, NotAllowed, Unavailable
 from nextbag.label_studio import Connector, LabelStudio, api, connector, feed
+from nextbag_cli.running.local_redis import find_server
 from tests.label_studio import LEGACY_TOKEN, OWNER, PROGRAM, Annotator, LabelStudioServer
 from tests.pools import witness_pool
 from tests.servers import NEXTBAG, Server, wait_for
@@ -40,7 +43,14 @@ def studio(studio_server, team):
 
 @pytest.fixture(autouse=True)
 def lock_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(find_server()).parent), prepend=os.pathsep)  # it is in the real cache
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+
+
+@pytest.fixture(autouse=True)
+def patient_feed(monkeypatch):
+    """Tests count the tasks after one sync, however slow the machine."""
+    monkeypatch.setattr(feed, "WAIT_SECONDS", 60)
 
 
 @pytest.fixture
