@@ -170,3 +170,40 @@ def test_a_stopped_session_says_why(visit, client):
     press(page, "1")
     page.get_by_role("link", name="See why").click()
     expect(page.get_by_text("1 of 1 labels are given.")).to_be_visible()
+
+
+@pytest.mark.parametrize("how", ["click", "keyboard"])
+def test_enter_saves_the_ticks_whichever_button_was_used_before(visit, client, how):
+    session = session_with(client, 6, classes=["a", "b"], multi_label=True)
+    page = visit(session.link(), "annotator-1")
+    shown_bag(page)
+    button(page, "Skip").click() if how == "click" else button(page, "Skip").press("Enter")
+    press(page, "2")
+    ticked = press(page, "Enter")
+    shown_bag(page)
+    assert standing(session)[1:] == [(ticked, ["b"], "annotator-1")]
+
+
+def test_space_after_a_click_labels_nothing(page, session):
+    shown_bag(page)
+    button(page, "positive").click()
+    assert press(page, " ") == shown_bag(page)
+    assert len(standing(session)) == 1
+
+
+def test_an_undone_multi_label_answer_keeps_its_ticks(visit, client):
+    session = session_with(client, 6, classes=["a", "b", "c"], multi_label=True)
+    page = visit(session.link(), "annotator-1")
+    for key in ("1", "2", "Enter", "u", "3"):
+        press(page, key)
+    bag_id = press(page, "Enter")
+    shown_bag(page)
+    assert standing(session) == [(bag_id, ["a", "b", "c"], "annotator-1")]
+
+
+def test_a_budget_that_ties_have_filled_leads_to_the_review(visit, client):
+    session = session_with(client, 6, answers_per_bag=2, stopping={"label_budget": 1})
+    session.answer_many([{"bag_id": "bag-000", "label": label, "annotator": str(label)} for label in (0, 1)])
+    page = visit(session.link(), "annotator-1")
+    page.get_by_role("link", name="Settle the ties").click()
+    expect(button(page, "bag-000")).to_be_visible()

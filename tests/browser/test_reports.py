@@ -1,6 +1,7 @@
 """The progress and results views."""
 
 import csv
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -28,9 +29,9 @@ def test_progress_follows_the_labels(page, session, truth):
     captions = [f"Cross-validated AUC {latest.cross_validated_auc:.2f}", f"Stability {latest.stability:.2f}"]
     expect(page.locator("figcaption")).to_have_text(captions)
 
-    button(page, "Audit about 100 bags").click()
+    button(page, "Audit about 15 bags").click()
     expect(button(page, "Skip")).to_be_enabled()
-    assert session.progress().audit.size > 0
+    assert session.progress().audit.size == 15
 
 
 def test_failed_training_is_shown_with_its_cause(page, session):
@@ -82,6 +83,7 @@ def test_a_tie_is_settled_in_the_review_queue(page, session):
     go_to(page, "Results", "Review")
     expect(page.get_by_text("annotator-3: positive")).to_be_visible()
     button(page, "bag-000").click()
+    expect(page.get_by_role("dialog").get_by_text("annotator-3: positive")).to_be_visible()
     expect(button(page, "positive")).to_be_enabled()
     page.keyboard.press("2")
     expect(page.get_by_text("Nothing to review")).to_be_visible()
@@ -111,3 +113,34 @@ def test_exports_are_saved_as_files(page, session, truth):
     assert names == ["-model.npz", ".parquet", ".jsonl", ".csv"]
     rows = csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines())
     assert [row["bag_id"] for row in rows] == list(truth)
+
+
+@pytest.mark.parametrize("classes", [["negative", "positive"], ["negative", "positive", "other"]])
+def test_a_cards_percentage_is_that_of_the_class_beside_it(visit, client, session, truth, classes):
+    ranked = client.create_session(pool_from=session.id, classes=classes, model="nsk")
+    ranked.answer_many([{"bag_id": bag_id, "label": truth[bag_id]} for bag_id in list(truth)[:40]])
+    page = visit(f"{ranked.link()}&view=results&class=negative", "annotator-1")
+    first, *_, last = ranked.ranking(class_name="negative", labeled=False)
+    assert (first.prediction, last.prediction) == ("negative", "positive")
+    chips = page.locator(".gallery .chip")
+    expect(chips.first).to_have_text(re.compile(r"guess: negative \((over )?[6-9]\d%\)"))
+    likely = r" \((over )?[6-9]\d%\)" if len(classes) == 2 else ""
+    expect(chips.last).to_have_text(re.compile(f"guess: positive{likely}$"))
+
+
+def test_an_excluded_bag_is_counted_and_takes_no_label(page, session):
+    session.exclude("bag-000")
+    go_to(page, "Progress")
+    expect(page.locator(".tiles .card", has_text="excluded")).to_have_text("1excluded")
+    go_to(page, "Results", "History")
+    button(page, "Correct bag-000").click()
+    expect(page.get_by_role("dialog").get_by_text("Excluded")).to_be_visible()
+    expect(button(page, "positive")).to_have_count(0)
+
+
+def test_an_audit_that_is_refused_leaves_the_progress_on_the_screen(page, session, truth):
+    session.answer_many([{"bag_id": bag_id, "skip": True} for bag_id in truth])
+    go_to(page, "Progress")
+    button(page, "Audit about 30 bags").click()
+    expect(page.get_by_role("alert").filter(has_text="No bag is left for an audit")).to_be_visible()
+    expect(page.get_by_role("heading", name="Progress")).to_be_visible()

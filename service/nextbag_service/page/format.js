@@ -21,11 +21,13 @@ export function answerText(answer) {
   return answer.exclude ? "excluded" : labelText(answer.label);
 }
 
-/** The probability is of the positive class, or else of the top one, which need not be the one predicted. */
-export function guessText({ prediction, probability }, session) {
-  if (probability === null || session.multi_label) return labelText(prediction);
-  const isNegative = session.positive_class !== null && prediction !== session.positive_class;
-  const chance = isNegative ? 1 - probability : probability;
+/** The probability is of the class that the bag was ranked for, or else of the positive or the top one. */
+export function guessText({ prediction, probability, rankedFor }, session) {
+  const isOfAnother = prediction !== (rankedFor ?? session.positive_class ?? prediction);
+  const isUnknown =
+    probability === null || session.multi_label || (isOfAnother && session.classes.length > 2);
+  if (isUnknown) return labelText(prediction);
+  const chance = isOfAnother ? 1 - probability : probability;
   // Calibration can put the predicted one of two classes below a half, which would read as a contradiction.
   if (session.classes.length === 2 && chance < 0.5) return `${prediction} (uncertain)`;
   return `${prediction} (${chance > 0.99 ? "over 99%" : percent(chance)})`;

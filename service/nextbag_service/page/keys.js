@@ -8,6 +8,8 @@ export const keycap = (name) => h("kbd", { "aria-hidden": "true" }, name.toUpper
 
 /** A click handler that ignores all but the first click of a double click. */
 export const singleClick = (action) => (event) => {
+  // A clicked button that kept the focus would be pressed again by the Enter or Space meant for the next bag.
+  if (event.detail) event.currentTarget.blur();
   if (event.detail <= 1) action();
 };
 
@@ -28,6 +30,8 @@ export function listenForShortcuts(root, signal) {
     const control = root.querySelector(`[aria-keyshortcuts="${CSS.escape(event.key)}" i]`);
     if (!control) return;
     event.preventDefault();
+    // Or the Enter that follows a tick would go to the focused button, and skip or undo.
+    if (event.key !== "Enter" && event.target.matches("a, button")) event.target.blur();
     if (control.matches("input")) control.focus();
     else control.click();
   };

@@ -32,7 +32,7 @@ export class ClassPicker {
 
     this.#send = session.multi_label
       ? h(
-          "button.primary.send",
+          "button.send",
           { "aria-keyshortcuts": "Enter", onclick: singleClick(() => this.#sendTicked()) },
           keycap("↵"),
           h("span"),
@@ -85,7 +85,9 @@ export class ClassPicker {
       button.classList.toggle("ticked", isTicked);
       if (this.#isMultiLabel) button.ariaPressed = isTicked;
     });
-    if (this.#send) this.#send.lastChild.textContent = this.#ticked.size ? "Save" : "None of these";
+    if (!this.#send) return;
+    this.#send.lastChild.textContent = this.#ticked.size ? "Save" : "None of these";
+    this.#send.classList.toggle("primary", this.#ticked.size > 0);
   }
 
   /** With more classes than keys, type part of a name; Enter picks it once it leaves no doubt. */

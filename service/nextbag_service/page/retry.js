@@ -53,9 +53,9 @@ export async function insist(request, { problem, signal, giveUp, discard }) {
 export const load = (request, signal, giveUp) =>
   insist(request, { problem: "Waiting for the service.", signal, giveUp });
 
-export function undoAnswer({ api, signal }, answer) {
+export function undoAnswer({ api, signal }, answer, query) {
   const problem = `The undo for ${answer.bag_id} is not saved yet.`;
-  return insist(() => api.call("DELETE", `/answers/${answer.id}`), { problem, signal });
+  return insist(() => api.call("DELETE", `/answers/${answer.id}`, { query }), { problem, signal });
 }
 
 /** For work in the background, which is tried again later and must not interrupt the labeling. */

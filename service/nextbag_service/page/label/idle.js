@@ -4,12 +4,15 @@ import { h } from "../dom.js";
 import { href } from "../route.js";
 import { command, note, state } from "../widgets.js";
 
+const RULES = ["label_budget", "stability", "negative_run"];
+
 const say = (...text) => h("p", {}, text);
 
 export function idleState(status, session, isAdmin) {
   const link = (title, route) =>
     h("a.button.primary", { href: href({ session: session.id, ...route }) }, title);
   const results = link("See the results", { view: "results" });
+  const review = link("Settle the ties", { view: "results", tab: "review" });
   const thanks = say("Your answers are saved. You can close this page.");
   const addBags = command(`nextbag import ${session.id} PATH`);
 
@@ -20,14 +23,20 @@ export function idleState(status, session, isAdmin) {
   if (status === "all_leased") {
     return state(
       "The remaining bags are with other annotators",
-      say("Keep this page open: a bag appears here as soon as one is given back."),
+      session.stopping.label_budget &&
+        say("Bags that are handed out, half answered or in review hold a place in the label budget."),
+      say("Keep this page open: a bag appears here as soon as one is free."),
+      isAdmin && session.counts.review > 0 && review,
       isAdmin && note("To see who holds which: ", command(`nextbag leases list ${session.id}`)),
     );
   }
   if (status === "stopped") {
+    const dropped = RULES.filter((rule) => session.stopping[rule]).map(
+      (rule) => `--${rule.replace("_", "-")} 0`,
+    );
     const rules = note(
-      "To go on, change the rules: ",
-      command(`nextbag sessions set ${session.id} --label-budget N`),
+      "To go on, change the rules, or drop them: ",
+      command(`nextbag sessions set ${session.id} ${dropped.join(" ")}`),
     );
     const next = [
       say("One of the session's stopping rules is met."),
@@ -39,7 +48,6 @@ export function idleState(status, session, isAdmin) {
       isAdmin ? next : [say("The session has all the labels it needs."), thanks],
     );
   }
-  const review = link("Settle the ties", { view: "results", tab: "review" });
   return state(
     "Nothing left to label",
     say("Every bag has a label, or an answer from you."),

@@ -11,7 +11,8 @@ export class Queue {
   recent = [];
   /** Bags whose answers were undone, and which wait their turn behind an earlier one. */
   #takenBack = [];
-  #leased = null;
+  /** The ids of the bags that this view was given and has not answered. */
+  #leased = new Set();
   #context;
 
   constructor(context) {
@@ -39,7 +40,8 @@ export class Queue {
   async answer(bag, verdict) {
     const query = { next: this.#takenBack.length ? 0 : 1 };
     const reply = await this.#context.outbox.send({ bag_id: bag.bag_id, ...verdict }, query);
-    if (!reply) return { status: "ok", bag };
+    if (!reply) return { status: "ok", bag: { ...bag, ticked: verdict.label } };
+    this.#leased.delete(bag.bag_id);
     const [answer] = reply.answers;
     const others = this.recent.filter(({ id }) => id !== answer.id);
     this.recent = [{ ...answer, bag }, ...others].slice(0, REMEMBERED_ANSWERS);
@@ -49,26 +51,27 @@ export class Queue {
     };
   }
 
-  /** The service does not hand an undone bag back, so it is shown from here. The lease on `shown` stays. */
+  /** The undone bag is leased again, so that nobody else gets it meanwhile. The lease on `shown` stays. */
   async undo(shown) {
     const { api, signal } = this.#context;
     const [undone] = this.recent;
-    await undoAnswer(this.#context, undone);
+    await undoAnswer(this.#context, undone, { lease: true });
+    this.#leased.add(undone.bag_id);
     this.recent.shift();
     if (shown?.isTakenBack && shown.bag_id !== undone.bag_id) this.#takenBack.push(shown);
     const bag = undone.bag ?? (await load(() => api.get("/display", { bag_id: undone.bag_id }), signal));
-    return { status: "ok", bag: { ...bag, isTakenBack: true }, undone };
+    return { status: "ok", bag: { ...bag, isTakenBack: true, ticked: undone.label }, undone };
   }
 
   #turnOf({ status, queries: [bag] }) {
-    this.#leased = bag?.bag_id ?? null;
+    if (bag) this.#leased.add(bag.bag_id);
     return { status, bag };
   }
 
   async #changeLease(change) {
     const { api, annotator } = this.#context;
-    const body = { annotator, bag_ids: [this.#leased] };
-    if (this.#leased) await api.call("POST", `/leases/${change}`, { body, keepalive: true });
+    const body = { annotator, bag_ids: [...this.#leased] };
+    if (this.#leased.size) await api.call("POST", `/leases/${change}`, { body, keepalive: true });
   }
 
   /** Only while the tab is in front: a forgotten one must not keep its bag for ever. */

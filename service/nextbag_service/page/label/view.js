@@ -100,7 +100,7 @@ class LabelView {
     const turn = await step();
     await (turn.bag ? this.#showBag(turn.bag) : this.#showIdle(turn.status, signal));
     this.#stage.inert = false;
-    this.#picker.reset();
+    this.#picker.reset(this.#context.session.multi_label ? turn.bag?.ticked : null);
     this.#drawGuess();
     fill(this.#news, newsOf(turn));
     this.#sidebar.showRecent(this.#queue.recent);

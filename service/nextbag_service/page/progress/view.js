@@ -12,14 +12,17 @@ import { qualityChart, stabilityChart } from "./curves.js";
 const POLL_MS = 2000;
 const AUDIT_BAGS = 100;
 
+const openBags = (counts) => counts.bags - counts.labeled - counts.review - counts.excluded;
+
 function totals({ counts }) {
   const tile = (number, name) => h("div.card", {}, h("strong", {}, count(number)), h("span", {}, name));
   return h(
     "div.tiles",
     {},
     tile(counts.labeled, "labeled"),
-    tile(counts.bags - counts.labeled - counts.review - counts.excluded, "open"),
+    tile(openBags(counts), "open"),
     tile(counts.review, "in review"),
+    counts.excluded > 0 && tile(counts.excluded, "excluded"),
     tile(counts.instances, `instances in ${plural(counts.bags, "bag")}`),
   );
 }
@@ -67,10 +70,13 @@ function team({ annotators, agreement }) {
 }
 
 function auditOffer({ api, session, signal }) {
-  const request = { body: { size: AUDIT_BAGS }, idempotencyKey: newIdempotencyKey() };
+  // The model cannot learn from an audit's bags, so it must be left some.
+  const size = Math.min(AUDIT_BAGS, Math.floor(openBags(session.counts) / 2));
+  const request = { body: { size }, idempotencyKey: newIdempotencyKey() };
   const onclick = async () => {
-    await insist(() => api.call("POST", "/audit", request), { problem: "No audit was drawn.", signal });
-    location.hash = href({ session: session.id, view: "label" });
+    const options = { problem: "No audit was drawn.", signal, discard: "Close" };
+    if (await insist(() => api.call("POST", "/audit", request), options))
+      location.hash = href({ session: session.id, view: "label" });
   };
   return [
     h(
@@ -78,11 +84,13 @@ function auditOffer({ api, session, signal }) {
       {},
       "An audit is a random sample that you label and the model never trains on. It gives unbiased figures for the whole pool.",
     ),
-    h("div.row", {}, h("button", { onclick }, `Audit about ${AUDIT_BAGS} bags`)),
+    size
+      ? h("div.row", {}, h("button", { onclick }, `Audit about ${plural(size, "bag")}`))
+      : note("Too few bags are open for one."),
   ];
 }
 
-function auditFigures({ answered, size, quality }) {
+function auditFigures({ answered, size, quality }, session) {
   const interval = ({ value, low, high }) => [
     h("strong", {}, figure(value)),
     h("span.note", {}, ` ${figure(low)} to ${figure(high)}`),
@@ -97,6 +105,7 @@ function auditFigures({ answered, size, quality }) {
     meter(answered / size),
     table(["Class", "AUC", "Precision", "Recall"], rows),
     note("Each figure has its 95% interval. ", [...new Set(quality.map((each) => each.note))].join(" ")),
+    note("To end it and let the model learn from its labels: ", command(`nextbag audit end ${session.id}`)),
   ];
 }
 
@@ -121,7 +130,10 @@ function report(context, session, progress) {
       card("Classes", classCounts(session)),
       card("Annotators", team(progress)),
     ),
-    card("Audit", progress.audit ? auditFigures(progress.audit) : auditOffer(context)),
+    card(
+      "Audit",
+      progress.audit ? auditFigures(progress.audit, session) : auditOffer({ ...context, session }),
+    ),
   ];
 }
 

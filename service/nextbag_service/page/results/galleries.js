@@ -2,11 +2,11 @@
 
 import { thumbnail } from "../bag/thumbnail.js";
 import { fill, h } from "../dom.js";
-import { annotatorName, count, figure, guessText, labelText } from "../format.js";
+import { count, figure, guessText, labelText } from "../format.js";
 import { href } from "../route.js";
 import { successive } from "../timing.js";
 import { command, note, state } from "../widgets.js";
-import { inspect } from "./inspect.js";
+import { inspect, voteChips } from "./inspect.js";
 import { pager } from "./pager.js";
 
 const CARDS_PER_PAGE = 24;
@@ -25,7 +25,16 @@ function gallery(context, { path, query, intro, empty, caption }) {
         h("button.name", { title: bag.bag_id, onclick: () => inspect(context, bag, refresh) }, bag.bag_id),
         h("div.caption", {}, caption(bag, offset + at + 1)),
       );
-    return bags.length ? [intro(bags), h("ol.gallery", {}, bags.map(card))] : empty;
+    return bags.length
+      ? [
+          intro(bags),
+          h(
+            "ol.gallery",
+            {},
+            bags.map((bag, at) => card({ ...bag, rankedFor: query?.class }, at)),
+          ),
+        ]
+      : empty;
   };
   return pager(context, { path, query, limit: CARDS_PER_PAGE, draw });
 }
@@ -51,7 +60,7 @@ function rankedCards(context, className, scope) {
     ),
     caption: (bag, rank) => [
       bag.score !== null && note(`#${count(rank)} · score ${figure(bag.score)}`),
-      labelChip(bag) || (bag.prediction !== null && h("span.chip", {}, guessText(bag, session))),
+      labelChip(bag) || (bag.prediction !== null && h("span.chip", {}, `guess: ${guessText(bag, session)}`)),
     ],
   });
 }
@@ -92,10 +101,7 @@ export const review = (context) =>
         command(`nextbag sessions set ${context.session.id} --answers-per-bag 2`),
       ),
     ),
-    caption: (bag) =>
-      bag.votes.map((vote) =>
-        h("span.chip", {}, `${annotatorName(vote.annotator)}: ${labelText(vote.label)}`),
-      ),
+    caption: voteChips,
   });
 
 export const doubts = (context) =>

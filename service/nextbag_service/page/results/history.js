@@ -17,7 +17,13 @@ function cells(context, answer, refresh) {
   const said = h("span.chip", {}, answerText(answer));
   return [
     answer.bag_id,
-    h("span", {}, answer.undone ? [h("s", {}, said), " undone"] : [said, answer.replaced && " correction"]),
+    h(
+      "span",
+      {},
+      answer.undone
+        ? [h("s", {}, said), " undone"]
+        : [said, answer.final ? " final" : answer.replaced && " correction"],
+    ),
     answer.uploaded ? "(uploaded)" : annotatorName(answer.annotator),
     moment(answer.created_at),
     h(

@@ -4,12 +4,21 @@ import { drawBag, viewerLink } from "../bag/draw.js";
 import { factsBelow, keyText } from "../bag/facts.js";
 import { keysOf } from "../bag/places.js";
 import { fill, h } from "../dom.js";
-import { guessText, labelText } from "../format.js";
+import { annotatorName, guessText, labelText } from "../format.js";
 import { listenForShortcuts } from "../keys.js";
 import { ClassPicker } from "../picker.js";
 import { load } from "../retry.js";
 import { glance } from "../timing.js";
 import { loading, note, openDialog } from "../widgets.js";
+
+export const voteChips = ({ votes }) =>
+  votes.map((vote) => h("span.chip", {}, `${annotatorName(vote.annotator)}: ${labelText(vote.label)}`));
+
+function standing(bag) {
+  if (bag.state === "excluded") return "Excluded. To label it, first undo the exclusion under History.";
+  if (bag.state === "review") return "The annotators have no majority.";
+  return bag.label === null ? "No label yet." : ["Labeled ", h("strong", {}, labelText(bag.label)), "."];
+}
 
 /** `row` is a row of any list that names a bag. A label given here is final: it overrules the annotators. */
 export async function inspect({ api, session, outbox, signal: viewSignal }, row, onChange) {
@@ -33,18 +42,15 @@ export async function inspect({ api, session, outbox, signal: viewSignal }, row,
   const summary = h(
     "div",
     {},
-    h(
-      "p",
-      {},
-      bag.label === null ? "No label yet." : ["Labeled ", h("strong", {}, labelText(bag.label)), "."],
-    ),
+    h("p", {}, standing(bag)),
+    bag.votes && h("div.caption", {}, voteChips(bag)),
     bag.prediction ? note(`The model guesses ${guessText(bag, session)}. ${keyText(keysOf(bag))}`) : null,
   );
   fill(
     body,
     h("div.stage", {}, drawing.element, factsBelow(drawing, bag)),
     h("div.row.apart", {}, summary, viewerLink(session, bag)),
-    picker.element,
+    bag.state !== "excluded" && picker.element,
   );
   await glance(signal);
   picker.enabled = true;
