@@ -1,12 +1,26 @@
 import os
+from functools import partialmethod
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from hypothesis import settings
 
+from nextbag import Session
 from nextbag_cli.main import main
 from tests.pools import witness_pool
 from tests.servers import Server
+
+settings.load_profile("ci")  # the same examples everywhere, and no failure for being slow
+
+
+@pytest.fixture(scope="session", autouse=True)
+def patient_queries():
+    """Past the service's default wait a reply is stale, which no test should get from a slow machine."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("next_query", "answer_and_next"):
+            patch.setattr(Session, name, partialmethod(getattr(Session, name), wait=60))
+        yield
 
 
 @pytest.fixture(scope="session")

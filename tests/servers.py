@@ -20,6 +20,8 @@ from nextbag_store.store import Store, StoreConfig
 NEXTBAG = (sys.executable, "-m", "nextbag_cli")
 TOKEN = "a-token-for-tests"
 
+_given_ports = set()
+
 
 def clean_environment(**variables):
     return {name: value for name, value in os.environ.items() if not name.startswith("NEXTBAG_")} | variables
@@ -42,10 +44,20 @@ def all_gone(processes):
     return not any(map(is_alive, processes))
 
 
+def wait_for_deletions(database):
+    """A worker that is collecting may get to a file first, and delete it after the API has replied."""
+    wait_for(lambda: not database.keys("nextbag:collecting:*"))
+
+
 def free_ports(count):
-    with contextlib.ExitStack() as stack:
-        listeners = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [listener.getsockname()[1] for listener in listeners]
+    """Never the same one twice, since whoever got it first may not be listening yet."""
+    ports = []
+    while len(ports) < count:
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            if (port := listener.getsockname()[1]) not in _given_ports:
+                _given_ports.add(port)
+                ports.append(port)
+    return ports
 
 
 def is_listening(port):

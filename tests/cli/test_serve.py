@@ -1,13 +1,13 @@
 import signal
 import stat
 
-import orjson
 import pytest
 
 from nextbag import Client
 from nextbag_cli.demo import demo_bags
 from tests.pools import label_queries, witness_pool
 from tests.servers import Server, all_gone, refusal, wait_for
+from tests.service.wire import head, reply_on, send
 
 
 def test_answers_and_the_next_question_survive_kill_9_of_everything(tmp_path):
@@ -48,20 +48,21 @@ def test_serve_restarts_its_parts_guards_its_directory_and_leaves_no_orphans(tmp
 
 @pytest.mark.integration
 def test_a_request_under_way_at_sigterm_is_finished(tmp_path):
-    with Server(tmp_path, "--workers=0") as server, server.http() as http:
+    with Server(tmp_path, "--workers=0") as server:
         session = server.client().create_session(model="nsk")
         session.add_bags({"a": [[1.0]]})
         [api], children = server.part("api"), server.children()
 
-        def slow_body():
-            body = orjson.dumps({"bag_id": "a", "label": 1})
-            yield body[:5]
+        body, asking = b'{"bag_id": "a", "label": 1}', f"POST /v1/sessions/{session.id}/answers"
+        with send(
+            server, head(server, asking, f"Content-Length: {len(body)}", "Expect: 100-continue")
+        ) as sent:
+            assert sent.recv(100) == b"HTTP/1.1 100 Continue\r\n\r\n"  # so the request is under way
+            sent.sendall(body[:5])
             server.process.terminate()
             wait_for(lambda: not any(each.status == "LISTEN" for each in api.net_connections()))
-            yield body[5:]
-
-        http.get("/healthz")  # so that the connection has been accepted
-        assert http.post(f"/v1/sessions/{session.id}/answers", content=slow_body()).status_code == 201
+            sent.sendall(body[5:])
+            assert reply_on(sent).status == 201
         assert server.process.wait() == 0
         wait_for(lambda: all_gone(children))
 

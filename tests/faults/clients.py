@@ -75,7 +75,7 @@ class Annotator:
         self._sessions = self._uploads = 0
         self.current_queries = []  # when each query from a current model was asked for, and when it came
         self._sent = []
-        self._session = None
+        self.session_id = None
 
     def _call(self, method, path, key=None, retry=True, **request):
         """Sends the same request until the reply is clear. Without `retry`, returns None if it is not."""
@@ -99,16 +99,16 @@ class Annotator:
 
     def _join_next_session(self):
         self._sessions += 1
-        self._session, self._sent, self._written = f"{self._team}-{self._sessions}", [], 0
-        settings = {"id": self._session, "answers_per_bag": self._answers_per_bag}
-        self._call("POST", "", key=self._session, json=settings)
-        self._ledger = self._books.ledgers.setdefault(self._session, Ledger(self._answers_per_bag))
+        self.session_id, self._sent, self._written = f"{self._team}-{self._sessions}", [], 0
+        settings = {"id": self.session_id, "answers_per_bag": self._answers_per_bag}
+        self._call("POST", "", key=self.session_id, json=settings)
+        self._ledger = self._books.ledgers.setdefault(self.session_id, Ledger(self._answers_per_bag))
 
     def _upload(self):
         self._uploads += 1
         name = f"{self.name}/{self._uploads}"
         bags = [{"bag_id": bag_id, "instances": rows.tolist()} for bag_id, rows in upload_of(name).items()]
-        reply = self._call("POST", f"/{self._session}/bags", retry=self._chance(0.5), json={"bags": bags})
+        reply = self._call("POST", f"/{self.session_id}/bags", retry=self._chance(0.5), json={"bags": bags})
         if reply is None:
             self._ledger.doubtful_uploads.append(name)
             time.sleep(RETRY_SECONDS)
@@ -120,9 +120,11 @@ class Annotator:
     def _ask(self):
         ledger, asked_at = self._ledger, time.monotonic()
         seen_before = ledger.model_version
-        reply = self._call("GET", f"/{self._session}/next-query", params={"annotator": self.name, "wait": 1})
+        reply = self._call(
+            "GET", f"/{self.session_id}/next-query", params={"annotator": self.name, "wait": 1}
+        )
         version = reply["model_version"]
-        require(version >= seen_before, f"{self._session}: model {version} replaced model {seen_before}")
+        require(version >= seen_before, f"{self.session_id}: model {version} replaced model {seen_before}")
         require(reply["stale"] or version >= self._written, f"Model {version} lacks answer {self._written}")
         with self._books.lock:
             ledger.model_version = max(ledger.model_version, version)
@@ -136,33 +138,33 @@ class Annotator:
 
     def _send(self, key, bag_id, label):
         body = {"bag_id": bag_id, "label": label, "annotator": self.name}
-        return self._call("POST", f"/{self._session}/answers", key=key, json=body)["answers"][0]["id"]
+        return self._call("POST", f"/{self.session_id}/answers", key=key, json=body)["answers"][0]["id"]
 
     def _answer(self, bag_id, label):
         request = (uuid.uuid4().hex, bag_id, label)
         self._written = answer = self._send(*request)
-        require(answer not in self._ledger.answers, f"{self._session}: two answers got the id {answer}")
+        require(answer not in self._ledger.answers, f"{self.session_id}: two answers got the id {answer}")
         self._ledger.answers[answer] = Said(bag_id, self.name, "label", label, self._answers_per_bag)
         self._sent.append((request, answer))
         self._books.count("answers")
         return answer
 
     def _undo(self, answer):
-        self._call("DELETE", f"/{self._session}/answers/{answer}")
+        self._call("DELETE", f"/{self.session_id}/answers/{answer}")
         self._ledger.answers[answer].undone = True
         self._books.count("undos")
 
     def _repeat_an_old_request(self):
         """As a proxy or an offline queue might, long after it was corrected or undone."""
         request, answer = self._random.choice(self._sent)
-        require(self._send(*request) == answer, f"{self._session}: answer {answer} was applied again")
+        require(self._send(*request) == answer, f"{self.session_id}: answer {answer} was applied again")
         self._books.count("late repeats")
 
     def _chance(self, probability):
         return self._random.random() < probability
 
     def _round(self):
-        if self._session is None or len(self._sent) >= ANSWERS_PER_SESSION:
+        if self.session_id is None or len(self._sent) >= ANSWERS_PER_SESSION:
             self._join_next_session()
         if (bag_id := self._ask()) is None:
             self._upload()

@@ -7,6 +7,7 @@ import subprocess
 import httpx
 import obstore
 import orjson
+from obstore.exceptions import BaseError
 from obstore.store import S3Store
 from rq import Worker
 
@@ -67,7 +68,7 @@ def seaweedfs(folder):
     ):
         wait_for(lambda: is_listening(ports["s3.port"]), 180)
         httpx.post(
-            f"http://127.0.0.1:{ports['filer.port']}/buckets/nextbag/", trust_env=False
+            f"http://127.0.0.1:{ports['filer.port']}/buckets/nextbag/", timeout=120, trust_env=False
         ).raise_for_status()
         yield (
             process,
@@ -81,12 +82,19 @@ def seaweedfs(folder):
         )
 
 
+def _bucket_takes_files():
+    """SeaweedFS listens some time before it has a volume to write to."""
+    with contextlib.suppress(BaseError):
+        return obstore.put(S3Store.from_url(f"{S3_URL}-probe"), "probe", b"probe")
+
+
 class Cluster:
     """Expects the AWS_* variables in the environment."""
 
     def __init__(self, folder, redis_url, stack):
         self.folder, self.redis_url, self._stack = folder, redis_url, stack
         self.log = folder / "log"
+        wait_for(_bucket_takes_files, 180)
         self._store = Store(StoreConfig(redis_url, redis_url, folder / "tests", S3_URL, CACHE_MB * 2**20))
         self.apis = {port: self._start(f"api-{port}", "api", f"--port={port}") for port in free_ports(2)}
         workers = [self._start(f"worker-{number}", "worker", "--threads=1") for number in range(3)]
@@ -112,10 +120,16 @@ class Cluster:
 
     def take_worker_of(self, session_id):
         """The process that has the session warm, which no longer counts as one of the cluster's."""
-        queue, uid = self._store.queue, self._store.session(session_id).uid
-        holder = wait_for(lambda: queue.redis.get(f"nextbag:claim:{uid}")).decode()
-        [worker] = Worker.all(queue=queue.queue(TRAINING, holder))
-        return self.workers.pop(worker.pid)
+        queue, uid = self._store.queue, wait_for(lambda: self._store.find(session_id)).uid
+
+        def live_holders():
+            queue.request_training(uid, "wanted")  # its annotators may have just moved on
+            holder = queue.redis.get(f"nextbag:claim:{uid}")
+            workers = Worker.all(queue=queue.queue(TRAINING, holder.decode())) if holder else []
+            return [worker.pid for worker in workers if worker.pid in self.workers]
+
+        [pid] = wait_for(live_holders)
+        return self.workers.pop(pid)
 
     def http(self):
         """Sends each request to any API, as a load balancer would."""

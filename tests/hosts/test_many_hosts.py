@@ -11,7 +11,7 @@ from tests.faults.checks import check_everything
 from tests.faults.clients import Annotator, Books
 from tests.hosts.cluster import CACHE_MB, PASSWORD, S3_URL, SECRET_KEY, Cluster, redis_with_tls, seaweedfs
 from tests.pools import label_queries, witness_pool
-from tests.servers import refusal, wait_for
+from tests.servers import refusal, wait_for, wait_for_deletions
 
 pytestmark = [pytest.mark.integration, pytest.mark.timeout(600)]
 
@@ -56,6 +56,7 @@ def test_files_reach_every_host_through_a_bounded_cache(cluster, client, tmp_pat
         assert sum(path.stat().st_size for path in (host / "file-cache").iterdir()) <= CACHE_MB * 2**20
     assert cluster.objects() > before
     session.delete()
+    wait_for_deletions(cluster.store().redis)
     assert cluster.objects() == before
 
 
@@ -94,12 +95,12 @@ def test_labeling_goes_on_when_hosts_leave(cluster):
         clients = [threads.submit(each.work, done) for each in annotators]
         try:
             all_get_current_queries()
-            cluster.take_worker_of("team-0-1").kill()
+            cluster.take_worker_of(annotators[0].session_id).kill()
             all_get_current_queries()
             [*cluster.apis.values()][-1].kill()
             all_get_current_queries()
             cluster.apis.popitem()
-            leaving = cluster.take_worker_of("team-0-1")
+            leaving = cluster.take_worker_of(annotators[0].session_id)
             leaving.terminate()
             assert leaving.wait() == 0
             all_get_current_queries()

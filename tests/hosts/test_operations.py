@@ -6,6 +6,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from nextbag import Bag
+from nextbag_cli.running.local_redis import find_server
 from tests.pools import label_queries, witness_pool
 from tests.servers import Server, all_gone, wait_for
 
@@ -17,6 +18,7 @@ def log(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory, log):
+    find_server()  # or the log might open with a line about installing it
     options = ["--workers=1", "--log-level=debug"]
     with log.open("a") as file, Server(tmp_path_factory.mktemp("data"), *options, stderr=file) as running:
         yield running
@@ -33,7 +35,8 @@ def http(server):
 
 
 def lines_of(log):
-    return list(map(orjson.loads, log.read_bytes().splitlines()))
+    *whole, _still_being_written = log.read_bytes().split(b"\n")
+    return list(map(orjson.loads, whole))
 
 
 def test_metrics_count_rounds_failures_and_waiting_jobs(server, client, http, session, truth):
@@ -44,8 +47,7 @@ def test_metrics_count_rounds_failures_and_waiting_jobs(server, client, http, se
 
     label_queries(session, truth, 5)
     session.next_query(wait=60)
-    wait_for(lambda: metrics()["round_seconds_count",] >= 5)
-    found = metrics()
+    found = wait_for(lambda: (now := metrics())["round_seconds_count",] >= 5 and now["workers",] and now)
     assert found["retrain_seconds_bucket", "+Inf"] == found["retrain_seconds_count",] >= 5
     assert min(found["round_seconds_sum",], found["retrain_seconds_sum",]) > 0
     assert (found["workers",], found["retrain_failures_total",]) == (1, 0)

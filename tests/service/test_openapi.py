@@ -7,8 +7,9 @@ import jsonschema_rs
 import pytest
 
 from nextbag import Media
+from nextbag_schemas import limits
 from tests.pools import witness_pool
-from tests.servers import Server
+from tests.servers import Server, clean_environment
 from tests.service.wire import OPENAPI, SPEC, operations
 
 PROBLEM = SPEC["components"]["responses"]["Problem"]
@@ -77,9 +78,14 @@ def test_generated_requests_get_no_5xx_and_no_reply_outside_the_spec(tmp_path, s
         command = [sys.executable, "-m", "schemathesis.cli", "run", str(OPENAPI), f"--url={server.url}"]
         command += [f"--header=Authorization: Bearer {server.token}", f"--checks={CHECKS}", "--seed=1"]
         command += ["--phases=examples,coverage,fuzzing", "--max-examples=25", "--generation-database=none"]
+        command += ["--suppress-health-check=too_slow", f"--request-timeout={limits.WAIT_SECONDS + 60}"]
         # Deleting comes last, or the other calls would find no session.
         for choice in ("--exclude-operation-id", "--include-operation-id"):
             run = subprocess.run(
-                [*command, f"{choice}=delete_session"], cwd=tmp_path, capture_output=True, text=True
+                [*command, f"{choice}=delete_session"],
+                cwd=tmp_path,
+                env=clean_environment(PYTHONHASHSEED="0"),
+                capture_output=True,
+                text=True,
             )
             assert run.returncode == 0, run.stdout + run.stderr

@@ -2,6 +2,7 @@ import pytest
 
 from nextbag import Conflict, InvalidRequest, NotFound
 from tests.pools import label_queries, witness_pool
+from tests.servers import wait_for_deletions
 
 
 def test_a_new_session_stores_its_resolved_defaults(http):
@@ -103,4 +104,5 @@ def test_files_go_with_the_last_session_that_shares_them(server, client):
     assert own <= files()
     assert len(second.next_query(7)) == 7
     second.delete()
+    wait_for_deletions(server.redis())
     assert not own & files()

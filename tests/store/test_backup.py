@@ -14,10 +14,11 @@ from hypothesis import strategies as st
 
 from nextbag import Bag, Media, Unavailable
 from tests.pools import witness_pool
+from tests.servers import wait_for, wait_for_deletions
 
 
 @pytest.fixture(scope="module")
-def backup(client, http):
+def backup(server, client, http):
     """Of a session that is gone, so that any file of it on the server comes from a restore."""
     session = client.create_session(model="nsk")
     session.add_bags(witness_pool(bags=11, seed=41, prefix="backed-up")[0])
@@ -25,12 +26,17 @@ def backup(client, http):
     session.answer("backed-up-000", "positive", annotator="ann")
     content = http.get(f"/v1/sessions/{session.id}/backup").content
     session.delete()
+    wait_for(lambda: not files_left(server, content))  # a download keeps its pins past its last byte
     return content
 
 
 def members(backup):
     with tarfile.open(fileobj=io.BytesIO(backup)) as archive:
         return {member.name: member for member in archive}
+
+
+def files_left(server, backup):
+    return [name for name in members(backup) if (server.data_dir / name).exists()]
 
 
 def with_manifest(backup, change):
@@ -59,7 +65,8 @@ def refusal(server, http, backup):
         reply = http.post("/v1/backups", params={"id": "refused"}, content=content)
         assert reply.status_code == 422, reply.text
         assert http.get("/v1/sessions/refused").status_code == 404
-        assert not [name for name in members(backup) if (server.data_dir / name).exists()]
+        wait_for_deletions(redis)
+        assert not files_left(server, backup)
         assert not redis.exists("nextbag:unnamed")
         return reply.json()["detail"]
 
@@ -70,7 +77,7 @@ def refusal(server, http, backup):
     max_examples=40,
     derandomize=True,
     deadline=None,
-    suppress_health_check=[HealthCheck.function_scoped_fixture],
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 @given(data=st.data(), cut=st.booleans())
 def test_a_backup_cut_short_or_with_one_bit_flipped_is_refused(backup, refusal, data, cut):
