@@ -38,6 +38,7 @@ def trained_session(client, media=None, place=None, meta=None, **settings):
         )
         for number, bag in enumerate(bags)
     )
+    session.ranking(1, class_name=session.status().classes[-1])  # waits for the model, as the page may not
     return session
 
 

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.chromium import button, go_to, press, shown_bag
+from tests.browser.chromium import button, give_name, go_to, press, shown_bag
 from tests.browser.displays import standing
 from tests.pools import witness_pool
 from tests.servers import wait_for
@@ -76,8 +76,11 @@ def test_a_press_as_the_next_bag_appears_is_ignored(page, session):
         new MutationObserver(() => requestAnimationFrame(press))
             .observe(document.querySelector(".stage"), {childList: true});
     }""")
+    held = []
+    page.route("**/answers?next=*", lambda route: held.append(route), times=1)
     first = press(page, "1")
     page.keyboard.press("2")
+    wait_for(lambda: page.wait_for_timeout(0) or held)[0].continue_()
     shown_bag(page)
     assert standing(session) == [(first, "negative", "annotator-1")]
 
@@ -130,10 +133,13 @@ def test_a_class_added_meanwhile_gets_a_button(visit, client):
 
 
 def test_the_lease_is_renewed_while_looking_and_released_on_leaving(visit, client):
-    session = session_with(client, 6, lease_seconds=6)
-    page = visit(session.link(), "annotator-1")
+    session, page = session_with(client, 6), visit("about:blank")
+    page.clock.install()
+    page.goto(session.link())
+    give_name(page, "annotator-1")
     shown_bag(page)
     [lease] = session.leases()
+    page.clock.fast_forward("10:00")
     wait_for(lambda: next(session.leases()).expires_at > lease.expires_at)
     with page.expect_response("**/leases/release*"):
         go_to(page, "Progress")

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from tests.browser.chromium import button, give_name, press, shown_bag
 from tests.browser.displays import picture, standing, trained_session
 from tests.pools import witness_pool
-from tests.servers import Server
+from tests.servers import Server, wait_for
 
 pytestmark = pytest.mark.browser
 
@@ -102,3 +102,14 @@ def test_media_that_never_comes_does_not_hold_up_the_queue(visit, client):
     page.unroute("**/media?*")
     assert press(page, "s") != shown_bag(page)
     expect(page.locator(".stage img")).to_be_visible()
+
+
+def test_media_can_be_given_up_while_a_retry_hangs(visit, client):
+    page, held = visit(trained_session(client, picture()).link()), []
+    page.route("**/media?*", lambda route: held.append(route))
+    page.route("**/media?*", lambda route: route.fulfill(status=503), times=1)
+    give_name(page, "annotator-1")
+    wait_for(lambda: page.wait_for_timeout(0) or held)
+    button(page, "Go on without the media").click()
+    expect(page.get_by_text("media could not be fetched")).to_be_visible()
+    held[0].abort()

@@ -65,3 +65,12 @@ def test_a_link_to_a_missing_session_leads_to_the_list(visit, session):
     page = visit(session.link().replace(session.id, "missing"))
     page.get_by_role("link", name="Back to the start").click()
     expect(page.get_by_role("heading", name=session.id)).to_be_visible()
+
+
+def test_an_undone_bag_goes_to_nobody_else_until_its_annotator_leaves(page, session):
+    undone, waiting = press(page, "1"), press(page, "u")
+    assert shown_bag(page) == undone
+    assert {query.bag_id for query in session.next_query(60)}.isdisjoint({undone, waiting})
+    with page.expect_response("**/leases/release*"):
+        go_to(page, "Progress")
+    assert len(session.next_query(60)) == 60

@@ -16,7 +16,11 @@ export async function insist(request, { problem, signal, giveUp, discard }) {
   const alert = h("div.alert", {}, h("p", {}, h("strong", {}, problem), " ", message), buttons);
   let decide;
   const retry = h("button", { onclick: () => decide("retry") }, "Retry now");
-  const wayOut = (title) => (title ? h("button", { onclick: () => decide("give up") }, title) : null);
+  const wayOut = (title, onclick) => (title ? h("button", { onclick }, title) : null);
+  // Giving up must also end a retry that hangs. Discarding must not: that retry may yet save the answer.
+  const givenUp = Promise.withResolvers();
+  const giveUpButton = wayOut(giveUp, () => givenUp.resolve(null));
+  const discardButton = wayOut(discard, () => decide(null));
   const leave = () => decide?.("retry");
   signal?.addEventListener("abort", leave);
 
@@ -24,7 +28,7 @@ export async function insist(request, { problem, signal, giveUp, discard }) {
     for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
       signal?.throwIfAborted();
       try {
-        const reply = await request();
+        const reply = await Promise.race([request(), givenUp.promise]);
         signal?.throwIfAborted();
         return reply;
       } catch (error) {
@@ -34,14 +38,15 @@ export async function insist(request, { problem, signal, giveUp, discard }) {
         // Rewriting an unchanged alert would announce it again and take the focus off its button.
         if (message.textContent !== text) {
           fill(message, text);
-          fill(buttons, retry, wayOut(error.isTransient ? giveUp : discard));
+          fill(buttons, retry, error.isTransient ? giveUpButton : discardButton);
           document.getElementById("alerts").append(alert);
         }
         const decision = await new Promise((resolve) => {
           decide = resolve;
+          givenUp.promise.then(resolve);
           if (error.isTransient) setTimeout(resolve, pause, "retry");
         });
-        if (decision === "give up") return null;
+        if (decision === null) return null;
       }
     }
   } finally {
