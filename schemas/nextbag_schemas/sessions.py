@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from marshmallow import ValidationError, fields
+from marshmallow import ValidationError, fields, pre_load
 from marshmallow.validate import Length, OneOf, Regexp
 
 from nextbag_schemas import limits
@@ -76,6 +76,15 @@ class SessionChanges(Schema):
 
     example: ClassVar[dict[str, Any]] = {"stopping": {"label_budget": 200}}
 
+    @pre_load
+    def _refuse_fixed_settings(self, body: Any, **kwargs: Any) -> Any:
+        for name in ("id", "positive_class", "multi_label"):
+            if isinstance(body, dict) and name in body and name not in self.fields:
+                raise ValidationError(
+                    "Cannot be changed. Make a new session on these bags with pool_from.", name
+                )
+        return body
+
 
 class Settings(SessionChanges):
     positive_class = ClassName(
@@ -130,6 +139,11 @@ def changed_settings(current: Mapping[str, Any], changes: Mapping[str, Any]) -> 
     settings = {**current, **changes}
     if settings["classes"][: len(current["classes"])] != current["classes"]:
         raise ValidationError({"classes": [f"Classes can only be appended to {current['classes']}."]})
+    if current["positive_class"] and settings["classes"] != current["classes"]:
+        reason = (
+            f"The session has the positive class {current['positive_class']!r}, so it keeps its two classes."
+        )
+        raise ValidationError({"classes": [f"{reason} Make a new one on these bags with pool_from."]})
     if settings["model"] != current["model"]:
         settings["model_options"] = changes.get("model_options", {})
     return _resolved(settings)

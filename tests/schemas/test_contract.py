@@ -8,11 +8,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from marshmallow import ValidationError
 
 from nextbag_learning import MODELS, STRATEGIES, LearnerConfig, Smile
 from nextbag_schemas import options
 from nextbag_schemas.instances import matrix_from_lists
-from nextbag_schemas.sessions import new_settings
+from nextbag_schemas.sessions import SessionChanges, changed_settings, new_settings
 
 OPENAPI = Path(__file__).parents[2] / "openapi.yaml"
 
@@ -64,3 +65,13 @@ def test_any_json_is_a_finite_matrix_or_a_value_error(value):
 )
 def test_the_positive_class_follows_from_names_never_from_order(classes, positive):
     assert new_settings({"classes": classes})["positive_class"] == positive
+
+
+@pytest.mark.parametrize("name", ["id", "positive_class", "multi_label"])
+def test_a_fixed_setting_is_not_called_unknown(name):
+    assert "pool_from" in SessionChanges().faults({name: "x"})[name][0]
+
+
+def test_a_class_cannot_be_appended_beside_a_positive_class():
+    with pytest.raises(ValidationError, match=r"'classes'.*has the positive class"):
+        changed_settings(new_settings({}), {"classes": ["negative", "positive", "unsure"]})
