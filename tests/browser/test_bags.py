@@ -93,3 +93,13 @@ def test_places_of_another_shape_are_passed_over(with_guess, media):
     page = with_guess(media, odd)
     expect(page.get_by_text("The model guesses positive")).to_be_visible()
     expect(page.locator(".stage .key")).to_have_count(0)
+
+
+def test_a_long_id_shows_its_end(visit, client):
+    session = client.create_session(model="nsk")
+    session.add_bags({f"/{'archive/' * 40}slide-1.svs": [[1.0]]})
+    page = visit(session.link(), "annotator-1")
+    shown_bag(page)
+    frame, text = (page.locator(each).bounding_box() for each in ("h1", "h1 bdi"))
+    assert text["x"] < frame["x"]
+    assert text["x"] + text["width"] == pytest.approx(frame["x"] + frame["width"], abs=1)

@@ -15,6 +15,9 @@ export const note = (...text) => h("p.note", {}, text);
 
 export const command = (text) => h("code.command", {}, text);
 
+/** For a `.name`, which then cuts a long id at its start: paths differ at their ends. */
+export const bagName = (id) => h("bdi", {}, id);
+
 export const meter = (share) =>
   h("span.meter", {}, h("span", { style: { width: share > 0 ? `max(3px, ${percent(share)})` : 0 } }));
 

@@ -6,7 +6,7 @@ import { answerText, count, plural } from "../format.js";
 import { learningChart } from "../progress/curves.js";
 import { ignoreApiError } from "../retry.js";
 import { sleep, successive } from "../timing.js";
-import { card, classCounts, note, trainingStatus } from "../widgets.js";
+import { bagName, card, classCounts, note, trainingStatus } from "../widgets.js";
 
 const SHOWN_ANSWERS = 5;
 const SHOWN_CLASSES = 6;
@@ -44,7 +44,7 @@ export class Sidebar {
 
   showRecent(answers) {
     const row = (answer) =>
-      h("li", {}, h("span.name", {}, answer.bag_id), h("span.chip", {}, answerText(answer)));
+      h("li", {}, h("span.name", {}, bagName(answer.bag_id)), h("span.chip", {}, answerText(answer)));
     const rows = answers.slice(0, SHOWN_ANSWERS).map(row);
     fill(this.#recent, rows.length > 0 && card("Your last answers", h("ol.recent", {}, rows)));
   }

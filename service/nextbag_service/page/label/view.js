@@ -8,7 +8,7 @@ import { keyButton, listenForShortcuts } from "../keys.js";
 import { ClassPicker } from "../picker.js";
 import { load } from "../retry.js";
 import { glance, sleep, successive } from "../timing.js";
-import { loading } from "../widgets.js";
+import { bagName, loading } from "../widgets.js";
 import { guessFor, isAudited, keysToShow } from "./guess.js";
 import { idleState } from "./idle.js";
 import { Queue } from "./queue.js";
@@ -135,7 +135,7 @@ class LabelView {
     this.#drawing = drawing;
     this.#desk.classList.toggle("idle", !bag);
     this.#title.title = bag?.bag_id ?? "";
-    fill(this.#title, bag?.bag_id ?? "No bag");
+    fill(this.#title, bag ? bagName(bag.bag_id) : "No bag");
     fill(this.#stage, content);
   }
 

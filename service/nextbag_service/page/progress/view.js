@@ -93,7 +93,8 @@ function auditOffer({ api, session, signal }) {
 function auditFigures({ answered, size, quality }, session) {
   const interval = ({ value, low, high }) => [
     h("strong", {}, figure(value)),
-    h("span.note", {}, ` ${figure(low)} to ${figure(high)}`),
+    " ",
+    h("span.note.interval", {}, `${figure(low)} to ${figure(high)}`),
   ];
   const estimate = (found) => (found ? h("span", {}, interval(found)) : "–");
   const rows = quality.map((each) => [

@@ -5,7 +5,7 @@ import { fill, h } from "../dom.js";
 import { count, figure, guessText, labelText } from "../format.js";
 import { href } from "../route.js";
 import { successive } from "../timing.js";
-import { command, note, state } from "../widgets.js";
+import { bagName, command, note, state } from "../widgets.js";
 import { inspect, voteChips } from "./inspect.js";
 import { pager } from "./pager.js";
 
@@ -22,7 +22,11 @@ function gallery(context, { path, query, intro, empty, caption }) {
         "li.card",
         {},
         thumbnail(context.api, bag, signal),
-        h("button.name", { title: bag.bag_id, onclick: () => inspect(context, bag, refresh) }, bag.bag_id),
+        h(
+          "button.name",
+          { title: bag.bag_id, onclick: () => inspect(context, bag, refresh) },
+          bagName(bag.bag_id),
+        ),
         h("div.caption", {}, caption(bag, offset + at + 1)),
       );
     return bags.length
