@@ -9,9 +9,10 @@ _BLANK_LINE = re.compile(r"\n\s*\n")
 _LINE = re.compile(r"\n")
 _LIST_ITEM = r"\n(?=[ \t]*(?:[-*•]|\d+[.)])\s)"
 _CLOSERS = "\"'”’»)\\]」』"  # noqa: RUF001
-_END = re.compile(rf"(?<![.!?…])[.!?…؟।]+[{_CLOSERS}]*(?=\s)|[。！？]+[{_CLOSERS}]*|{_LIST_ITEM}")  # noqa: RUF001
+_STOPS = ".!?…\u061f\u06d4\u0964\u0589\u1362\u104b\u17d4"  # Arabic, Urdu, Indic, Armenian, Ethiopic, ...
+_END = re.compile(rf"(?<![{_STOPS}])[{_STOPS}]+[{_CLOSERS}]*(?=\s)|[。！？]+[{_CLOSERS}]*|{_LIST_ITEM}")  # noqa: RUF001
 _ABBREVIATION = re.compile(
-    r"(?:^|[\s(.])(?:[A-Z]|Mrs?|Ms|Dr|Prof|St|Jr|Sr|[Ff]igs?|Eq|vs|cf|al|e\.g|i\.e|approx)\.$"
+    r"(?:^|[\s(.])(?:[^\W\d]|Mrs?|Ms|Dr|Prof|St|Jr|Sr|[Ff]igs?|Eq|vs|cf|al|e\.g|i\.e|approx)\.$"
     r"|(?:^|\n)\s*\d\d?\.$"
 )
 _NEXT = re.compile(r"\s*(\S?)")

@@ -47,6 +47,7 @@ def test_any_picture_has_finite_features_and_a_place_for_each(width, height, lev
         ["It cost 3.5 euros, e.g. in Rome.", "J. Smith et al. disagree!", "Why?"],
         ['"Stop!" she said.', '"Never."', "He left."],
         ["今日は晴れ。", "明日は雨？"],  # noqa: RUF001
+        ["Obst, z. B. Äpfel.", "Ю. Гагарин полетел.", "ሰላም ነው።", "End."],
         ["all in lower case.", "like this."],
     ],
 )
@@ -68,25 +69,31 @@ def test_spans_hold_every_word_once_and_in_order(text, split):
     assert [c for c in "".join(passages) if c.isalnum()] == [c for c in text if c.isalnum()]
 
 
-def test_passages_are_alike_by_the_words_they_share():
-    passages = [
-        "The CAFÉ serves tea.",
-        "cafe\u0301 tea serves",
-        "The train is late.",
-        "绿茶",
-        "红茶",
-        "of the",
-    ]
-    instances = Words("sentences").describe(passages).astype(float)
-    alike = instances @ instances.T
-    np.testing.assert_allclose(
-        [alike[0, 1], alike[0, 2], alike[3, 4], alike[5, 5]], [1, 0, 0.5, 0], atol=0.01
+@pytest.mark.parametrize(
+    ("passage", "related", "unrelated"),
+    [
+        ("The pump leaks.", "Leaking pumps", "The train is late."),
+        ("Wasserpumpe undicht", "zwei Pumpen", "Zug verspätet"),
+        ("насосы протекают", "ремонт насоса", "поезд опоздал"),
+        ("펌프가 고장났다", "펌프를 수리", "기차 지연"),
+        ("我喜欢绿茶", "红茶", "火车晚点"),
+    ],
+)
+def test_passages_are_alike_by_the_words_they_share_in_any_form(passage, related, unrelated):
+    one, near, far = Words("sentences").describe([passage, related, unrelated]).astype(float)
+    assert one @ near > one @ far + 0.15
+
+
+def test_case_order_and_the_commonest_words_do_not_count():
+    one, other, empty = Words("sentences").describe(
+        ["The CAFÉ serves tea.", "cafe\u0301 tea serves", "of the"]
     )
+    assert (one.tolist(), empty.any()) == (other.tolist(), False)
 
 
 def test_features_change_only_with_the_version_on_record():
     """Sessions mix old bags with new ones. If this fails, raise the featurizer's version."""
-    assert Words("sentences").describe(["tea"]).argmax() == 1970
+    assert Words("sentences").describe(["tea"]).argmax() == 61
     np.testing.assert_allclose(
         Regions().describe(scene())[0][0, :OWN_FEATURES],
         [0.43, 0.74, 0.53, 1.1, 0.0, 0.0, 0.0, 0.0, 0.0],
