@@ -1,5 +1,6 @@
 """The built-in and pretrained photo features against the published features of the same Corel photographs."""
 
+import argparse
 import time
 from functools import cache
 from pathlib import Path
@@ -9,7 +10,7 @@ import numpy as np
 import nextbag
 from benchmarks.protocols import NO_SMILE, binary_config, retrieval_aucs
 from benchmarks.public_data import binary_tasks, load
-from benchmarks.reporting import argument_parser, percent, print_table
+from benchmarks.reporting import percent, print_table
 from nextbag_learning import Bags
 from nextbag_learning.simulation import Task, product, simulate
 
@@ -83,6 +84,9 @@ def pretrained(data_dir: Path) -> None:
 
 if __name__ == "__main__":
     parts = {"retrieval": retrieval, "pretrained": pretrained}
-    arguments = argument_parser(__doc__, parts).parse_args()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data_dir", type=Path, help="the folder that holds photos/ and bags/")
+    parser.add_argument("--parts", nargs="+", choices=list(parts), default=list(parts), help="default: all")
+    arguments = parser.parse_args()
     for part in arguments.parts:
         parts[part](arguments.data_dir)
