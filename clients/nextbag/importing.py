@@ -13,6 +13,7 @@ from nextbag.errors import Conflict, InputError, NotFound
 from nextbag.featurizers import PICTURE_FEATURIZERS, TEXT_FEATURIZERS, describe_record, same_features
 from nextbag.readers import Source, read, read_unlabeled
 from nextbag.readers.contents import listing
+from nextbag.readers.options import ReadOptions
 from nextbag.readers.source import CHECKSUM
 from nextbag.session import Session
 from nextbag_schemas import limits
@@ -123,9 +124,13 @@ def _read_matching(
         if options.get("featurizer") not in (None, record.get("name")):
             raise _mismatch(status, options["featurizer"])
         options = options | {"featurizer": record}
+    columns = (status.featurizer or {}).get(COLUMNS)
+    if columns:  # Their names settle which columns are features, however few rows there are to judge by.
+        given = ReadOptions(**options).feature_columns
+        options = options | {"feature_columns": [*given, "*"]}
     source = reader(data, **options)
     _check_featurizer(status, source)
-    source.use_features(status.features or source.features, (status.featurizer or {}).get(COLUMNS))
+    source.use_features(status.features or source.features, columns)
     return source
 
 

@@ -154,3 +154,10 @@ def test_labels_play_no_part_in_a_prediction(tmp_path, cli, name):
     cli("import", name, write(tmp_path, "a.csv", TABLE))
     table = write(tmp_path, "b.csv", "bag,label,f1,f2\n" + "".join(f"{n},c{n},1,2\n" for n in range(300)))
     assert len(cli("predict", name, table, "--json").stdout.splitlines()) == 300
+
+
+def test_a_sessions_features_are_not_doubted_in_a_small_table(tmp_path, cli, name):
+    header = "bag,label,mass,hue,area\n"
+    cli("import", name, write(tmp_path, "a.csv", header + "a,1,0.5,0.1,7\na,1,0.2,0.3,2\nb,0,0.1,0.9,4\n"))
+    result = cli("predict", name, write(tmp_path, "b.csv", header + "x,,0.5,0.1,7\n"), "--json")
+    assert json.loads(result.stdout)["bag_id"] == "x"

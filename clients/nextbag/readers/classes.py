@@ -13,6 +13,8 @@ CODES = (("0", "1"), ("-1", "1"), ("false", "true"))
 """Negative and positive spellings that are no names of their own: they become the default classes."""
 NAMES = (DEFAULT_CLASSES, ("no", "yes"), ("neg", "pos"))
 UNLABELED = frozenset({"", "?", "-", "na", "n/a", "#n/a", "nan", "null", "<na>", "unlabeled", "unlabelled"})
+UNSURE = frozenset({"unknown", "unsure", "uncertain", "unclear", "pending", "tbd"})
+"""These may be a class of their own, but are never taken for the negative one."""
 _SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 _SEPARATOR = re.compile(r"[;|]")
 
@@ -105,6 +107,7 @@ def _unambiguous(names: tuple[str, ...]) -> tuple[str, ...]:
             "The labels are -1, 0 and 1, so -1 may be a class or may mean unlabeled. "
             "Leave unlabeled bags blank, or pass --classes=-1,0,1."
         )
+    known = set(names)
     spellings: dict[str, str] = {}
     for name in names:
         other = spellings.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip(".,"), name)
@@ -112,7 +115,8 @@ def _unambiguous(names: tuple[str, ...]) -> tuple[str, ...]:
             raise InputError(
                 f"The labels {other!r} and {name!r} look alike. Fix one, or list both in --classes."
             )
-        if _SEPARATOR.search(name) or name.startswith("["):
+        joins_classes = "," in name and not known.isdisjoint(_parts(name))
+        if _SEPARATOR.search(name) or name.startswith("[") or joins_classes:
             raise InputError(
                 f"The label {name!r} looks like several. Pass --multi-label, or list it in --classes."
             )

@@ -11,7 +11,7 @@ import orjson
 from nextbag.bag import Bag, Label, Media
 from nextbag.errors import InputError
 from nextbag.featurizers import describe_record
-from nextbag.readers.classes import Classes, label_text
+from nextbag.readers.classes import UNSURE, Classes, label_text
 from nextbag.readers.contents import Contents, Entry, Loaded, check_width, listing
 from nextbag.readers.media import match_media, read_media
 from nextbag.readers.options import ReadOptions
@@ -188,6 +188,11 @@ class Source:
                 raise InputError(
                     f"{self.name}: bag {bag_id!r} is labeled {spelling!r}, but the classes are "
                     f"{listing(classes.names, 12)}.{advice if classes.positive else ''}"
+                )
+            if classes.positive and spelling.casefold() in UNSURE and str(meaning).casefold() not in UNSURE:
+                raise InputError(
+                    f"{self.name}: the label {spelling!r} would count as {meaning!r}. Leave those cells "
+                    f"blank or, if that is right, write {meaning!r}."
                 )
             meanings[spelling] = meaning
         self._classes, self._meanings = classes, meanings

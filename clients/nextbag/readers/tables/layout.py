@@ -87,7 +87,7 @@ def find_layout(columns: Columns, options: ReadOptions) -> Layout:
     layout.features = [at for at in layout.features if at not in layout.vectors]
     if layout.text is None and not layout.vectors:
         layout.vectors = _vector_column(layout)
-    if layout.text is None and (accept_all or not layout.vectors):
+    if layout.text is None and not layout.vectors:
         _find_features(layout, accept_all)
     rest = [at for at in columns.free if table.names[at] or any(table.sample[at].to_pylist())]
     layout.meta = sorted(layout.meta + rest)
