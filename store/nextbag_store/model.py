@@ -28,7 +28,8 @@ class Shortlist:
     stopped: bool
     budget: int | None  # the most bags that may have a label
     half_answered: int
-    releases: int  # of the demand that it answers
+    needs: Mapping[str, int]  # this and `releases` are of the demand that it answers
+    releases: int
 
 
 @dataclass(frozen=True)

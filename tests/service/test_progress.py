@@ -34,6 +34,16 @@ def test_half_answered_bags_hold_their_place_in_the_budget_unless_skipped(sessio
     assert (session.next_query(annotator="a").status, session.status().counts.labeled) == ("stopped", 3)
 
 
+def test_a_skipped_bag_needs_a_place_in_the_budget_again(session, truth):
+    session.update(stopping={"label_budget": 1}, answers_per_bag=2)
+    for _ in range(8):  # more than a shortlist holds
+        [bag_id] = label_queries(session, truth, 1, "a")
+        session.skip(bag_id, annotator="b")
+    [placed] = label_queries(session, truth, 1, "a")
+    assert [query.bag_id for query in session.next_query(annotator="c")] == [placed]
+    assert session.next_query(annotator="d").status == "all_leased"
+
+
 def test_an_ended_audit_is_no_run_of_negatives(session):
     session.update(stopping={"negative_run": 3})
     session.answer("bag-000", "positive")

@@ -38,7 +38,9 @@ def test_an_older_model_never_replaces_a_newer_one(session):
     uploads.add_bags(session, one_bag(), {})
     for version in (2, 1):
         model.publish(
-            session, version, model.Shortlist([{"bag": 0, "reason": f"v{version}"}], {}, False, None, 0, 0)
+            session,
+            version,
+            model.Shortlist([{"bag": 0, "reason": f"v{version}"}], {}, False, None, 0, {}, 0),
         )
     model.publish_failure(session, 1, "late")
     status = model.model_status(session)

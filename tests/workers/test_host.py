@@ -2,6 +2,8 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from unittest.mock import patch
 
 import pytest
 
@@ -204,30 +206,44 @@ def test_a_version_that_ended_three_workers_is_marked_failed(store, new_session,
     assert (fits, "ended 3 workers" in session.status().training_error) == ([], True)
 
 
+def asked_while_a_shortlist_is_made(store, host, session, n, first=lambda: None):
+    """The reply to the annotator "late", who asks between a shortlist's making and its publication."""
+    uid, publish, asked = store.session(session.id).uid, model_module.publish, []
+
+    def ask_first(*arguments):
+        first()
+        store.queue.redis.flushall()
+        asked.append(threads.submit(session.next_query, n, annotator="late", wait=60))
+        wait_for(lambda: store.queue.depth("training"))
+        return publish(*arguments)
+
+    with ThreadPoolExecutor() as threads:
+        with patch.object(model_module, "publish", ask_first):
+            host.train(uid)
+        signal = store.by_uid(uid).run("model_status")["signal"]
+        wait_for(lambda: asked[0].done() or store.queue.redis.keys(f"nextbag:requested:*:{signal}:late"))
+        host.train(uid)
+    return {query.bag_id for query in asked[0].result()}
+
+
 def test_bags_given_back_while_a_shortlist_is_made_are_handed_out(monkeypatch, store, new_session):
-    session, uid = new_session()
-    host, publish, asked = Host(store, 10**9), model_module.publish, []
+    (session, uid), host = new_session(), Host(store, 10**9)
     monkeypatch.setattr("nextbag_workers.shortlist.SPARE_BAGS", 60)
     host.train(uid)
     given_back = [query.bag_id for query in session.next_query(54, annotator="a")][30:]
     session.answer("bag-000", "negative")
     assert session.next_query(annotator="late", wait=0).status == "all_leased"
+    release = partial(session.release, given_back, annotator="a")
+    assert asked_while_a_shortlist_is_made(store, host, session, 24, release) == set(given_back)
 
-    def release_and_ask_first(*arguments):
-        session.release(given_back, annotator="a")
-        store.queue.redis.flushall()
-        asked.append(threads.submit(session.next_query, 24, annotator="late", wait=60))
-        wait_for(lambda: store.queue.depth("training"))
-        return publish(*arguments)
 
-    with ThreadPoolExecutor() as threads:
-        with monkeypatch.context() as slow:
-            slow.setattr(model_module, "publish", release_and_ask_first)
-            host.train(uid)
-        signal = store.by_uid(uid).run("model_status")["signal"]
-        wait_for(lambda: asked[0].done() or store.queue.redis.keys(f"nextbag:requested:*:{signal}:late"))
-        host.train(uid)
-    assert {query.bag_id for query in asked[0].result()} == set(given_back)
+def test_a_newcomer_gets_the_second_opinion_that_fills_the_budget(store, new_session):
+    (session, uid), host = new_session(), Host(store, 10**9)
+    session.update(stopping={"label_budget": 7}, answers_per_bag=2)
+    host.train(uid)
+    [query] = session.next_query(annotator="a")
+    session.answer(query.bag_id, "negative", annotator="a")
+    assert asked_while_a_shortlist_is_made(store, host, session, 1) == {query.bag_id}
 
 
 def test_a_stale_query_keeps_to_the_budget(store, new_session):

@@ -40,7 +40,13 @@ class _Builder:
         self.skipped_by_all = frozenset(opened).intersection(*(self.seen[asker] for asker in self.needs))
         audit = [bag for bag in state.audit if bag not in state.labels and bag not in closed]
         second_opinions = [] if self.stopped else [bag for bag in self.started if bag not in view.held_out]
+        second_opinions.sort(key=self._has_its_place, reverse=True)  # a full budget allows no others
         self.first_in_line = [bag for bag in (*audit, *second_opinions) if self._wants_an_annotator(bag)]
+
+    def _has_its_place(self, bag: int) -> bool:
+        """Whether it counts against the label budget. One that was skipped may never be finished."""
+        actions = {answer["action"] for answer in self.view.state.answers.get(bag, ())}
+        return "label" in actions and "skip" not in actions
 
     def _wants_an_annotator(self, bag: int) -> bool:
         state = self.view.state
@@ -85,16 +91,9 @@ class _Builder:
             drained,
             self.stopped,
             hard_budget(self.view),
-            self._half_answered(),
+            sum(map(self._has_its_place, self.started.keys() - self.view.held_out)),
+            self.needs,
             self.releases,
-        )
-
-    def _half_answered(self) -> int:
-        """The bags that will take a label from the budget. One that was skipped may never be finished."""
-        state = self.view.state
-        return sum(
-            bool(state.votes(bag)) and all(answer["action"] != "skip" for answer in state.answers[bag])
-            for bag in self.started.keys() - self.view.held_out
         )
 
     def _entries(self) -> list[ShortlistEntry]:

@@ -24,8 +24,13 @@ local budget = tonumber(shortlist.budget) or math.huge
 local labels_left = budget - count('labeled') - count('review') - (shortlist.half_answered or 0)
 local holders, mine, chosen, over_budget = {}, {}, {}, false
 
+-- As the shortlist's half_answered counts them: a bag that was skipped may never be finished.
+local function has_its_place(bag)
+  return has_action(bag, 'label') and not has_action(bag, 'skip')
+end
+
 local function takes_a_label(bag)
-  return budget < math.huge and not (holders[bag] or is_audited(bag) or has_votes(bag))
+  return budget < math.huge and not (holders[bag] or is_audited(bag) or has_its_place(bag))
 end
 
 for _, lease in ipairs(live_leases()) do
@@ -71,9 +76,12 @@ local function note_asker(still_needs)
   end
 end
 
--- Leases come and go without a new version, so only a shortlist made during this call can say "no more",
--- and only if no bag was given back while it was being made.
-local is_fresh = request.signal and request.signal ~= model.signal and shortlist.releases == count('releases')
+-- Leases come and go without a new version, so only a shortlist published during this call can say
+-- "no more", and only if it knew of this annotator and of every bag that has been given back.
+local is_fresh = request.signal
+  and request.signal ~= model.signal
+  and shortlist.releases == count('releases')
+  and (shortlist.needs[annotator] or 0) >= needs
 local drained = is_fresh and (over_budget and 'all_leased' or shortlist.drained[annotator])
 local complete = not behind and (#chosen >= n or drained)
 if not complete and not request.last_attempt then

@@ -44,9 +44,9 @@ local function standing_answers(bag)
   return cjson.decode(redis.call('HGET', key('standing'), bag) or '[]')
 end
 
-local function has_votes(bag)
+local function has_action(bag, action)
   for _, answer in ipairs(standing_answers(bag)) do
-    if answer.action == 'label' then
+    if answer.action == action then
       return true
     end
   end
