@@ -26,8 +26,7 @@ class Shortlist:
     entries: Sequence[ShortlistEntry]
     drained: Mapping[str, str]
     stopped: bool
-    budget: int | None  # the most bags that may have a label
-    half_answered: int
+    budget: int | None  # the most bags that may be labeled, half answered or in review
     needs: Mapping[str, int]  # this and `releases` are of the demand that it answers
     releases: int
 

@@ -30,6 +30,7 @@ KEYS = (
     "states",  # hash: bag -> labeled, review or excluded
     "labels",  # hash: bag -> label
     "review",  # sorted set of bags
+    "half-answered",  # set of the open bags that have a vote and no skip
     "history",  # sorted set of answer ids
     "undone",  # set of answer ids
     "blobs",  # set of the files that the session holds

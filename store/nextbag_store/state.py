@@ -38,6 +38,11 @@ class SessionState:
             if answer["action"] == "label" and not answer.get("uploaded") and not answer.get("final")
         }
 
+    def is_half_answered(self, bag: int) -> bool:
+        """Whether it is open and holds a place in the label budget, as `rule.lua` decides that."""
+        actions = {answer["action"] for answer in self.answers.get(bag, ())}
+        return self.unlabeled.get(bag) == "open" and "label" in actions and "skip" not in actions
+
     def apply(self, event: Event) -> None:
         self.version, self.changed_at = event["id"], event["at"]
         if event["kind"] == "settings":

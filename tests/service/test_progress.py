@@ -44,6 +44,14 @@ def test_a_skipped_bag_needs_a_place_in_the_budget_again(session, truth):
     assert session.next_query(annotator="d").status == "all_leased"
 
 
+def test_audit_bags_take_no_place_in_the_budget_however_they_stand(session, truth):
+    session.update(stopping={"label_budget": 2}, answers_per_bag=2)
+    tied, agreed, _ = label_queries(session, truth, session.start_audit(3), "a")
+    session.answer(tied, truth[tied] == "negative", annotator="b")
+    session.answer(agreed, truth[agreed], annotator="b")
+    assert len(label_queries(session, truth, 9, "a")) == 2
+
+
 def test_an_ended_audit_is_no_run_of_negatives(session):
     session.update(stopping={"negative_run": 3})
     session.answer("bag-000", "positive")

@@ -246,6 +246,14 @@ def test_a_newcomer_gets_the_second_opinion_that_fills_the_budget(store, new_ses
     assert asked_while_a_shortlist_is_made(store, host, session, 1) == {query.bag_id}
 
 
+def test_a_vote_holds_its_place_in_the_budget_before_the_model_knows_of_it(store, new_session):
+    session, uid = new_session()
+    session.update(stopping={"label_budget": 7}, answers_per_bag=2)
+    Host(store, 10**9).train(uid)
+    [query] = session.next_query()
+    assert session.answer_and_next(query.bag_id, 0, wait=0).status == "all_leased"
+
+
 def test_a_stale_query_keeps_to_the_budget(store, new_session):
     session, uid = new_session()
     session.update(stopping={"label_budget": 7})

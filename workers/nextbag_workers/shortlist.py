@@ -40,13 +40,8 @@ class _Builder:
         self.skipped_by_all = frozenset(opened).intersection(*(self.seen[asker] for asker in self.needs))
         audit = [bag for bag in state.audit if bag not in state.labels and bag not in closed]
         second_opinions = [] if self.stopped else [bag for bag in self.started if bag not in view.held_out]
-        second_opinions.sort(key=self._has_its_place, reverse=True)  # a full budget allows no others
+        second_opinions.sort(key=state.is_half_answered, reverse=True)  # a full budget allows no others
         self.first_in_line = [bag for bag in (*audit, *second_opinions) if self._wants_an_annotator(bag)]
-
-    def _has_its_place(self, bag: int) -> bool:
-        """Whether it counts against the label budget. One that was skipped may never be finished."""
-        actions = {answer["action"] for answer in self.view.state.answers.get(bag, ())}
-        return "label" in actions and "skip" not in actions
 
     def _wants_an_annotator(self, bag: int) -> bool:
         state = self.view.state
@@ -87,13 +82,7 @@ class _Builder:
                 drained[asker] = self._why_no_more(asker)
 
         return Shortlist(
-            self._entries(),
-            drained,
-            self.stopped,
-            hard_budget(self.view),
-            sum(map(self._has_its_place, self.started.keys() - self.view.held_out)),
-            self.needs,
-            self.releases,
+            self._entries(), drained, self.stopped, hard_budget(self.view), self.needs, self.releases
         )
 
     def _entries(self) -> list[ShortlistEntry]:

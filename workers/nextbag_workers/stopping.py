@@ -57,9 +57,13 @@ def is_stopped(view: View) -> bool:
 
 
 def hard_budget(view: View) -> int | None:
-    """The label budget, where it alone is enough to stop. Audit labels come on top of it."""
+    """The label budget, where it alone is enough to stop. Answered audit bags come on top of it."""
     settings = view.state.settings["stopping"]
     others = [name for name in _RULES if name != "label_budget" and settings[name] is not None]
     if settings["label_budget"] is None or (others and settings["combine"] == "all"):
         return None
-    return int(settings["label_budget"]) + len(view.state.labels) - len(view.training_labels)
+    state = view.state
+    return int(settings["label_budget"]) + sum(
+        bag in state.labels or state.unlabeled.get(bag) == "review" or state.is_half_answered(bag)
+        for bag in view.held_out
+    )

@@ -46,7 +46,8 @@ end
 -- A file that is imported again must not overrule what annotators have said since.
 local labeled = 0
 for _, answer in ipairs(request.labels) do
-  if not answer_with_ref(answer.ref) and state_of(answer.bag) == 'open' and not has_action(answer.bag, 'label') then
+  local is_untouched = state_of(answer.bag) == 'open' and not has_action(standing_answers(answer.bag), 'label')
+  if is_untouched and not answer_with_ref(answer.ref) then
     record(answer)
     labeled = labeled + 1
   end

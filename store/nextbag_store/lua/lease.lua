@@ -21,16 +21,13 @@ end
 
 -- A bag takes a label from the budget when it is first handed out, so no batch or team overspends it.
 local budget = tonumber(shortlist.budget) or math.huge
-local labels_left = budget - count('labeled') - count('review') - (shortlist.half_answered or 0)
+local labels_left = budget - count('labeled') - count('review') - redis.call('SCARD', key('half-answered'))
 local holders, mine, chosen, over_budget = {}, {}, {}, false
 
--- As the shortlist's half_answered counts them: a bag that was skipped may never be finished.
-local function has_its_place(bag)
-  return has_action(bag, 'label') and not has_action(bag, 'skip')
-end
-
 local function takes_a_label(bag)
-  return budget < math.huge and not (holders[bag] or is_audited(bag) or has_its_place(bag))
+  return budget < math.huge
+    and not (holders[bag] or is_audited(bag))
+    and redis.call('SISMEMBER', key('half-answered'), bag) == 0
 end
 
 for _, lease in ipairs(live_leases()) do

@@ -44,15 +44,6 @@ local function standing_answers(bag)
   return cjson.decode(redis.call('HGET', key('standing'), bag) or '[]')
 end
 
-local function has_action(bag, action)
-  for _, answer in ipairs(standing_answers(bag)) do
-    if answer.action == action then
-      return true
-    end
-  end
-  return false
-end
-
 local function state_of(bag)
   return redis.call('HGET', key('states'), bag) or 'open'
 end

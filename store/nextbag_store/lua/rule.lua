@@ -50,6 +50,15 @@ local function settle(answers)
   return 'open'
 end
 
+local function has_action(answers, action)
+  for _, answer in ipairs(answers) do
+    if answer.action == action then
+      return true
+    end
+  end
+  return false
+end
+
 local function tally(state, label, step)
   if state ~= 'open' then
     redis.call('HINCRBY', key('counts'), state, step)
@@ -81,6 +90,9 @@ local function conclude(event, answers)
   else
     redis.call('ZREM', key('review'), bag)
   end
+  -- A bag that was skipped may never be finished, so it holds no place in the label budget.
+  local half = event.bag_state == 'open' and has_action(answers, 'label') and not has_action(answers, 'skip')
+  redis.call(half and 'SADD' or 'SREM', key('half-answered'), bag)
   return append(event)
 end
 
