@@ -18,7 +18,7 @@ from benchmarks.protocols import NO_SMILE, binary_config, retrieval_aucs
 from benchmarks.public_data import FAMILIES, binary_tasks, first_features, load
 from benchmarks.reporting import argument_parser, half_width, new_figure, percent, print_table, save_figure
 from nextbag_learning.geometry import Transform
-from nextbag_learning.models.auto import blend, prototypes, space, sphere, summaries
+from nextbag_learning.models.auto import blend, landmarks, prototypes, space, sphere, summaries
 from nextbag_learning.simulation import (
     Task,
     learning_curve,
@@ -36,6 +36,7 @@ SPLITS = {"SIVAL": 3, "Corel": 4, "Animals": 16, "Musk1": 100, "Birds": 8, "News
 """Of each data set. Small pools get more: their runs are cheap, and their AUCs noisy."""
 
 CONTENDERS = {"auto": product(binary_config({"model": "auto"})), **BASELINES}
+MODULES = blend, landmarks, prototypes, space, sphere, summaries
 
 
 def held_out(data_dir: Path, family: str) -> Iterator[tuple[Task, slice]]:
@@ -138,7 +139,7 @@ def random_label_aucs(tasks: list[tuple[Task, slice]], per_class: int, runs: int
     constants, aucs = {name: value for name, value in change.items() if name != "smile"}, []
     with ExitStack() as changed:
         for name, value in constants.items():
-            modules = [each for each in (blend, prototypes, space, sphere, summaries) if hasattr(each, name)]
+            modules = [each for each in MODULES if hasattr(each, name)]
             assert modules, f"auto has no {name}"
             for module in modules:
                 changed.enter_context(patch.object(module, name, value))
@@ -181,8 +182,11 @@ def ablation(data_dir: Path, plots: Path) -> None:
         "No extent kernel": {"EXTENT_WEIGHT": 0},
         "No set kernel": {"SET_WEIGHT": 0},
         "Prototype kernel's weight fixed at 1": {"PROTOTYPE_WEIGHT_RANGE": (1, 1)},
+        "No allowance for remote instances": {"ALLOWANCE": 0},
+        "Every instance counts as equally crowded": {"CROWDED": 1e-9},
         "Features standardized": {"feature_scale": standardized},
         "Whitened on the pool, without neighbours": {"ROUNDS": 0},
+        "Whitened as hard when instances are scarce": {"SCARCITY_SHRINKAGE": 0},
         "Noisy directions not damped": {"NOISE_FLOOR": 1},
         "No SMILe": {"smile": NO_SMILE},
         "SMILe: 100 bags": {"smile": {"bags": 100}},

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from nextbag_learning import Bags, LearnerConfig, Pool, Smile
 from nextbag_learning.cache import Cache
 from nextbag_learning.models.auto import prototypes, sphere, summaries
-from nextbag_learning.models.auto.space import SphereSpace
+from nextbag_learning.models.auto.space import SphereSpace, nearest_on_sphere
 from nextbag_learning.models.base import Training
 from nextbag_learning.reduction import REDUCED_SIZE
 from nextbag_learning.snapshot import Snapshot
@@ -80,6 +80,35 @@ def test_it_finds_a_witness_that_no_mean_or_extreme_shows():
     arrays = np.stack([np.cos(angles), np.sin(angles)], axis=2)
     arrays[truth == 1, 0] = rng.normal(0, 0.05, (40, 2))
     assert auc_of_the_rest(arrays, truth) > 0.95
+
+
+def test_remote_instances_weigh_more_and_are_forgiven_more_than_common_ones():
+    space = SphereSpace(snapshot_of(slides(count=60, size=40)[0]))
+    strangers = space.transform(np.random.default_rng(1).normal(size=(50, 48)).astype(np.float32))
+    common_kinds, common_allowances = space.landmarks.locate(space.take(np.arange(60)).instances)
+    kinds, allowances = space.landmarks.locate(strangers)
+    assert np.median(kinds.sum(axis=1)) > np.percentile(common_kinds.sum(axis=1), 95)
+    assert np.median(allowances) > np.percentile(common_allowances, 95)
+
+
+@pytest.mark.parametrize("size", [20, 300])
+@pytest.mark.parametrize("surveyed", [False, True])
+def test_every_way_to_a_distance_gives_the_same(size, surveyed):
+    arrays, _ = slides(count=40, size=size)
+    space, everything = SphereSpace(snapshot_of(arrays)), np.arange(40)
+    if surveyed:
+        assert len(summaries.Summaries(space).sets) == 40
+    bags = space.take(everything)
+    expected = nearest_on_sphere(bags, space.landmarks.locate(bags.instances)[1], bags[3])
+    assert space.between(np.array([1, 3]), everything)[1] == pytest.approx(expected, abs=1e-4)
+    assert space.to_pool([(3, 5)])[0] == pytest.approx(expected[:, 5], abs=1e-4)
+
+
+def test_scarce_instances_are_whitened_gently():
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(200, 4)) @ rng.normal(size=(4, 100)) + rng.normal(size=(200, 100))
+    points = sphere.fit_sphere(snapshot_of(rows.reshape(50, 4, 100)))(rows.astype(np.float32))
+    assert np.corrcoef((points @ points.T).ravel(), (rows @ rows.T).ravel())[0, 1] > 0.85
 
 
 def test_it_finds_a_shift_of_the_whole_bag():

@@ -12,21 +12,21 @@ from ...arrays import Bools, Floats, Ints
 from ...bags import Bags
 from ...svm import solve_svm
 from ..base import Fit, Method, Scorer, Training
+from .landmarks import Landmarks
 from .prototypes import Prototypes, choose_prototypes
 from .space import SphereSpace, nearest_on_sphere
 from .sphere import Sphere
 from .summaries import ExtentKernel, SetFeatures, Summaries, extents_of
 
 EXTENT_WEIGHT = 2.5
-SET_WEIGHT = 3.0
+SET_WEIGHT = 3.5
 PROTOTYPE_WEIGHT = 0.4
 GAP_WEIGHT = 1.5
 """What the prototype kernel's weight gains for each deviation by which it separates left-out bags."""
 
 PROTOTYPE_WEIGHT_RANGE = 0.05, 4.0
-COST_PER_LABEL = 0.1
-COST_RANGE = 0.5, 2.5
-"""The SVM's C grows with the labels. The first few are best averaged; later ones can be fitted."""
+COST = 1.5
+"""The SVM's C."""
 
 SHUFFLED_WEIGHT = 1.0
 
@@ -35,6 +35,7 @@ SHUFFLED_WEIGHT = 1.0
 class AutoScorer(Scorer):
     sphere: Sphere
     seed: int
+    landmarks: Landmarks
     prototypes: Prototypes
     prototype_weights: Floats
     set_features: SetFeatures
@@ -57,8 +58,9 @@ class AutoScorer(Scorer):
 
     def score(self, bags: Bags) -> Floats:
         points = self.sphere.points_of(bags, self.seed)
-        distances = nearest_on_sphere(points, self.prototypes.points)
-        return self.decide(distances, self.set_features(points), extents_of(bags))
+        kinds, allowances = self.landmarks.locate(points.instances)
+        distances = nearest_on_sphere(points, allowances, self.prototypes.points)
+        return self.decide(distances, self.set_features(points.mean_of(kinds)), extents_of(bags))
 
     def score_instances(self, instances: Floats) -> Floats:
         """The score of a bag that holds the instance alone."""
@@ -101,14 +103,14 @@ class Auto(Method[AutoScorer]):
         sets = np.vstack([summaries.sets[training.indices], shuffled_sets], dtype=np.float64)
         gram += set_share * sets @ sets.T
 
-        cost = float(np.clip(COST_PER_LABEL * count, *COST_RANGE))
-        costs = np.repeat([cost, cost * SHUFFLED_WEIGHT], [count, len(mixtures)])
+        costs = np.repeat([COST, COST * SHUFFLED_WEIGHT], [count, len(mixtures)])
         svm = solve_svm((gram + gram.T) / 2, np.concatenate([training.positive, shuffled_positive]), costs)
         weights = svm.weights[:count] + svm.weights[count:] @ mixtures
         used = weights != 0
         scorer = AutoScorer(
             self.space.transform,
             self.snapshot.seed,
+            self.space.landmarks,
             choice.prototypes,
             (prototype_share * weights @ matches).astype(np.float32),
             summaries.set_features,
@@ -120,7 +122,7 @@ class Auto(Method[AutoScorer]):
         )
         # Shuffled bags would stand in for a bag that calibration leaves out, so it gets an SVM without them.
         if len(mixtures):
-            svm = solve_svm(svm.gram[:count, :count], training.positive, cost)
+            svm = solve_svm(svm.gram[:count, :count], training.positive, COST)
         unseen_closeness = choice.closeness - choice.optimism * training.positive[:, None]
         excess = matches - choice.prototypes.of_closeness(unseen_closeness)
         fitted = svm.gram @ svm.weights + svm.bias
@@ -138,12 +140,12 @@ class Auto(Method[AutoScorer]):
         labeled = self.space.take(training.indices)
         shuffled = training.shuffle(labeled)
         drawn, compact = shuffled.compact()
-        means = compact.mean_of(features.to_landmarks(labeled.instances[drawn]))
+        kinds, _ = self.space.landmarks.locate(labeled.instances[drawn])
         sizes = np.diff(shuffled.offsets)
         owners = np.repeat(np.arange(count), labeled.sizes)[shuffled.rows]
         cells = np.repeat(np.arange(len(sizes)) * count, sizes) + owners
         mixtures = np.bincount(cells, minlength=len(sizes) * count).reshape(-1, count) / sizes[:, None]
-        return features.of_means(means), mixtures, shuffled.positive
+        return features(compact.mean_of(kinds)), mixtures, shuffled.positive
 
     def score_pool(self, scorer: AutoScorer) -> Floats:
         columns = self.space.to_pool(scorer.prototypes.sources.tolist())
@@ -155,7 +157,7 @@ class Auto(Method[AutoScorer]):
         return self.snapshot.by_slices(decide, work=max(len(scorer.support), extents.shape[1], sets.shape[1]))
 
     def score_some(self, scorer: AutoScorer, indices: Ints) -> Floats:
-        distances = nearest_on_sphere(self.space.take(indices), scorer.prototypes.points)
+        distances = self.space.to_some(indices, scorer.prototypes.points)
         return scorer.decide(distances, self.summaries.sets[indices], self.summaries.raw_extents[indices])
 
     def embed(self, scorer: AutoScorer, indices: Ints) -> Floats:

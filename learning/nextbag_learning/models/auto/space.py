@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable, Iterator
 from functools import cached_property
 
 import numpy as np
 
 from ...arrays import Floats, Ints
 from ...bags import Bags
-from ...geometry import squared_norms
 from ...reduction import cover
 from ...snapshot import Block, Reducer, Snapshot
 from ...space import Space
+from .landmarks import LANDMARKS, Landmarks
 from .sphere import Sphere, fit_sphere
 
 
@@ -25,6 +26,10 @@ class _CoveredOnSphere(Snapshot):
     def bag(self, index: int, reduce: Reducer = cover) -> Floats:
         return super().bag(index, self._sphere.cover)
 
+    def blocks(self, start: int = 0, *, whole: bool = False, work: int = 0) -> Iterator[Block]:
+        """Every pass gets the same blocks, so that it finds what an earlier one cached for them."""
+        return super().blocks(start, whole=whole, work=LANDMARKS)
+
 
 class SphereSpace(Space):
     transform: Sphere
@@ -32,6 +37,9 @@ class SphereSpace(Space):
     def __init__(self, snapshot: Snapshot) -> None:
         super().__init__(snapshot, "sphere", fit_sphere)
         self.snapshot = _CoveredOnSphere(snapshot, self.transform)
+        self.landmarks = snapshot.cache.memo(
+            (self.key, "landmarks"), lambda: Landmarks.fit(snapshot, self.transform)
+        )
 
     def take(self, indices: Ints) -> Bags:
         if not self.snapshot.has_large:
@@ -43,32 +51,67 @@ class SphereSpace(Space):
         key = self.key, "points", index
         return self.snapshot.cache.memo(key, lambda: self.transform(self.snapshot.bag(index)))
 
+    def _allowances_of(self, index: int) -> Floats:
+        key = self.key, "allowances", index
+        return self.snapshot.cache.memo(
+            key, lambda: self.landmarks.locate(self.transform(self.snapshot.bag(index)))[1]
+        )
+
+    def mean_kinds(self, block: Block) -> Floats:
+        """Of each bag. What `_nearest` needs comes of the same work, so it is cached on the way."""
+        kinds, terms = self._survey(block)
+        self.snapshot.cache.put(self._terms_key(block), terms)
+        return block.mean_of(kinds)
+
+    def _survey(self, block: Block) -> tuple[Floats, Floats]:
+        """The instances' kinds, and two terms for each: 1 over its whitened length, and its allowance."""
+        points = self.transform(block.instances)
+        kinds, allowances = self.landmarks.locate(points)
+        return kinds, np.array([points[:, -1] / self.transform.lift, allowances])
+
+    def _terms_key(self, block: Block) -> Hashable:
+        return self.key, "terms", block.start, len(block)
+
     def _nearest(self, block: Block, points: Floats) -> Floats:
         """With the whitening moved onto the few points, a pass is one product and not two."""
         sphere = self.transform
         stored, offset = block.instances, -sphere.centre
         if not self._near_origin:
             stored, offset = stored + offset, np.zeros_like(offset)
-        inverse_lengths = self.snapshot.cache.memo(
-            (self.key, "inverse lengths", block.start, len(block)),
-            lambda: 1 / np.sqrt(squared_norms((stored + offset) @ sphere.scale) + sphere.lift**2),
+        inverse_lengths, allowances = self.snapshot.cache.memo(
+            self._terms_key(block), lambda: self._survey(block)[1]
         )
         directions = sphere.scale @ points[:, :-1].T
         cosines = stored @ directions
         cosines += offset @ directions + sphere.lift * points[:, -1]
         cosines *= inverse_lengths[:, None]
-        return _distances(block, cosines)
+        return _distances(block, allowances, cosines)
 
     @cached_property
     def _near_origin(self) -> bool:
         return self.transform.is_near_origin()
 
+    def to_some(self, indices: Ints, points: Floats) -> Floats:
+        """(bags, points): the distances of a few pool bags."""
+        parts, start = [], 0
+        for bags in self.take(indices).blocks(len(points)):
+            self.snapshot.pause()
+            allowances = [self._allowances_of(index) for index in indices[start : start + len(bags)].tolist()]
+            parts.append(nearest_on_sphere(bags, np.concatenate(allowances), points))
+            start += len(bags)
+        return np.concatenate(parts)
 
-def nearest_on_sphere(bags: Bags, points: Floats) -> Floats:
-    """`nearest_distances` for points of length 1."""
-    return _distances(bags, bags.instances @ points.T)
+    def _measure(self, sources: Ints, targets: Ints) -> list[Floats]:
+        candidates = self.take(sources)
+        return np.split(self.to_some(targets, candidates.instances), candidates.offsets[1:-1], axis=1)
 
 
-def _distances(bags: Bags, cosines: Floats) -> Floats:
-    distances: Floats = np.maximum(2 - 2 * bags.max_of(cosines), 0)
+def nearest_on_sphere(bags: Bags, allowances: Floats, points: Floats) -> Floats:
+    """`nearest_distances` for points of length 1, less what each instance is forgiven."""
+    return _distances(bags, allowances, bags.instances @ points.T)
+
+
+def _distances(bags: Bags, allowances: Floats, cosines: Floats) -> Floats:
+    cosines += allowances[:, None]
+    distances: Floats = 2 - 2 * bags.max_of(cosines)
     return distances

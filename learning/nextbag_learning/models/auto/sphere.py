@@ -28,8 +28,11 @@ NEIGHBOURS = 5
 ROUNDS = 2
 """How often the neighbours are found, each time in the space that the last ones gave."""
 
-SHRINKAGE = 0.01
+SHRINKAGE = 0.003
 """Added to each direction's variance between neighbours, as a share of the mean variance."""
+
+SCARCITY_SHRINKAGE = 50.0
+"""More is added when instances are scarce: this many times the square of features per sampled instance."""
 
 LIFT = 12.0
 """The square of the extra coordinate, in variances of one direction."""
@@ -187,8 +190,8 @@ def fit_sphere(snapshot: Snapshot) -> Sphere:
         points = points @ projection
     total = scatter(points)
     matrix = inverse_root(total, shrinkage=1).astype(np.float32)
-    # With about as many features as instances, whitening would leave every pair equally far apart.
-    shrinkage = SHRINKAGE + 6 * max(0, points.shape[1] / len(points) - 0.7)
+    # Among few instances for their width, neighbours are strangers, and whitening would erase what differs.
+    shrinkage = SHRINKAGE + SCARCITY_SHRINKAGE * (points.shape[1] / len(points)) ** 2
     for _ in range(ROUNDS):
         near = neighbours(points @ matrix, owners, snapshot.pause)
         differences = (points[near] - points[: len(near), None]).reshape(near.size, -1)

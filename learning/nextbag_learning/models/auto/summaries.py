@@ -11,19 +11,20 @@ from scipy.linalg import block_diag
 
 from ...arrays import Floats, Ints
 from ...bags import Bags
-from ...geometry import Transform, rbf, squared_norms, unit_rows
-from ...snapshot import Snapshot
+from ...geometry import Transform, rbf, squared_norms
+from ...snapshot import Block, Snapshot
 from ...stored import Stored
 from .space import SphereSpace
-from .sphere import feature_scale, sample_with_bags
+from .sphere import feature_scale
 
 REFERENCE_BAGS = 128
 """A seeded sample of the pool, which says what an ordinary bag is like."""
 
-LANDMARKS = 128
-LANDMARK_ROUNDS = 3
-SHARPNESS = 4.0
-"""The instance kernel is `exp(SHARPNESS * (cosine - 1))`."""
+CENTRING_BAGS = 32
+"""A smaller sample, on which the extent kernel is centred. Every round compares it with every bag."""
+
+EXTENT_DISTANCE = 2.0
+"""The mean squared distance between two bags' extents."""
 
 RIDGE = 0.01
 DETAIL = 0.8
@@ -49,19 +50,20 @@ class ExtentKernel(Stored):
 
     transform: Transform
     reference: Floats
+    """The extents of the centring bags."""
     mean: float
-    """Of the RBF kernel among the reference bags."""
+    """Of the RBF kernel among them."""
 
     @classmethod
     def fit(cls, snapshot: Snapshot) -> ExtentKernel:
         extents = pool_extents(snapshot)[snapshot.sample_bags(REFERENCE_BAGS)]
         scale = np.tile(feature_scale(snapshot).scale.astype(np.float64), 3)
         variances = extents.var(axis=0, dtype=np.float64) * scale**2
-        # The means count as much as both extremes, and two bags are at a squared distance of 1 on average.
+        # The means count as much as both extremes.
         for part in slice(snapshot.pool.width), slice(snapshot.pool.width, None):
-            scale[part] /= 2 * np.sqrt(variances[part].sum()) or 1
+            scale[part] /= 2 * np.sqrt(variances[part].sum() / EXTENT_DISTANCE) or 1
         transform = Transform.of(extents.mean(axis=0, dtype=np.float64), scale)
-        reference = transform(extents)
+        reference = transform(pool_extents(snapshot)[snapshot.sample_bags(CENTRING_BAGS)])
         return cls(transform, reference, float(rbf(reference, reference, 1).mean()))
 
     def __call__(self, rows: Floats, columns: Floats) -> Floats:
@@ -107,46 +109,26 @@ class ExtentKernel(Stored):
 
 @dataclass(frozen=True, eq=False)
 class SetFeatures(Stored):
-    """NSK through landmarks: what kinds of instance a bag is made of, and in what shares."""
+    """NSK through landmarks: what kinds of instance a bag is made of. Rare kinds count for more."""
 
-    landmarks: Floats
     basis: Floats
     centre: Floats
 
     @classmethod
     def fit(cls, space: SphereSpace) -> SetFeatures:
-        snapshot = space.snapshot
-        points = space.transform(sample_with_bags(snapshot)[0])
-        landmarks = points[:LANDMARKS]
-        for _ in range(LANDMARK_ROUNDS):
-            snapshot.pause()
-            members = np.equal.outer(np.arange(len(landmarks)), (points @ landmarks.T).argmax(axis=1))
-            landmarks = unit_rows(members @ points + 1e-3 * landmarks)
-        among = _instance_kernel(landmarks.astype(np.float64), landmarks)
-        values, axes = np.linalg.eigh(among)
+        landmarks = space.landmarks
+        values, axes = np.linalg.eigh(landmarks.kernel(landmarks.points.astype(np.float64)))
         basis = (axes / (np.maximum(values, 0) + RIDGE) ** DETAIL).astype(np.float32)
-        reference = space.take(snapshot.sample_bags(REFERENCE_BAGS))
-        shares = unit_rows(reference.mean_of(_instance_kernel(reference.instances, landmarks)) @ basis)
-        return cls(landmarks, basis, shares.mean(axis=0))
+        reference = space.take(space.snapshot.sample_bags(REFERENCE_BAGS))
+        kinds, _ = landmarks.locate(reference.instances)
+        return cls(basis, reference.mean_of(kinds).mean(axis=0))
 
-    def to_landmarks(self, points: Floats) -> Floats:
-        return _instance_kernel(points, self.landmarks)
-
-    def of_means(self, to_landmarks: Floats) -> Floats:
-        """The features of bags that have these mean kernels with the landmarks."""
-        centred = unit_rows(to_landmarks @ self.basis) - self.centre
+    def __call__(self, mean_kinds: Floats) -> Floats:
+        """The features of bags whose instances have these kinds on average."""
+        centred = (mean_kinds - self.centre) @ self.basis
         # The floor keeps rounding from becoming a direction when all bags are alike.
         features: Floats = centred / np.sqrt(squared_norms(centred) + 1e-4)[:, None]
         return features
-
-    def __call__(self, points: Bags) -> Floats:
-        return self.of_means(points.mean_of(self.to_landmarks(points.instances)))
-
-
-def _instance_kernel(points: Floats, landmarks: Floats) -> Floats:
-    kernel: Floats = points @ (SHARPNESS * landmarks.T)
-    kernel -= SHARPNESS
-    return np.exp(kernel, out=kernel)
 
 
 class Summaries:
@@ -167,8 +149,7 @@ class Summaries:
 
     @cached_property
     def sets(self) -> Floats:
-        return self._snapshot.table(
-            (self._space.key, "sets"),
-            lambda block: self.set_features(self._space.transform.bags(block)),
-            work=LANDMARKS,
-        )
+        def rows(block: Block) -> list[Floats]:
+            return [self.set_features(self._space.mean_kinds(block))]
+
+        return self._snapshot.tables([(self._space.key, "sets")], lambda _: rows)[0]
