@@ -132,6 +132,7 @@ class Snapshot:
         pass, is continued where it stops.
         """
         tables: list[Floats] = [self.cache.get(key) for key in keys]
+        threads = 1 if whole and self.has_large else self.threads  # each would hold several whole slides
         short = defaultdict(list)
         for position, table in enumerate(tables):
             if (length := 0 if table is None else len(table)) < self.size:
@@ -141,7 +142,7 @@ class Snapshot:
             parts = [[tables[position]] if start else [] for position in positions]
             try:
                 blocks = self.blocks(start, whole=whole, work=work * len(positions))
-                for computed in map_in_order(compute, blocks, self.threads):
+                for computed in map_in_order(compute, blocks, threads):
                     for part, rows in zip(parts, computed, strict=True):
                         part.append(rows)
             finally:

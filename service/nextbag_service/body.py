@@ -1,5 +1,6 @@
 """Reading request bodies, in bounded memory whatever they hold and however they are framed."""
 
+import codecs
 import contextlib
 import errno
 import gc
@@ -120,7 +121,7 @@ def parse_json(content: bytes, name: str, allowed: JsonLimits, advice: str = "")
 def _parse(content: bytes) -> Any:
     # As text, a body with one emoji would take four times its size. orjson would reserve twelve.
     with contextlib.suppress(msgspec.DecodeError):
-        return msgspec.json.decode(content)
+        return msgspec.json.decode(content.removeprefix(codecs.BOM_UTF8))
     # Python writes NaN and Infinity into JSON. Reading them lets the error name the bag that holds one.
     value = json.loads(content.decode("utf-8-sig"))
     msgspec.json.encode(value)  # refuses the lone surrogates that json lets in

@@ -25,10 +25,10 @@ class Shortlist:
 
     entries: Sequence[ShortlistEntry]
     drained: Mapping[str, str]
+    drained_by_budget: Mapping[str, str]  # the same, should the label budget be full
     stopped: bool
     budget: int | None  # the most bags that may be labeled, half answered or in review
-    needs: Mapping[str, int]  # this and `releases` are of the demand that it answers
-    releases: int
+    releases: int  # of the demand that it answers
 
 
 @dataclass(frozen=True)

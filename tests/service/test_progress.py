@@ -52,6 +52,24 @@ def test_audit_bags_take_no_place_in_the_budget_however_they_stand(session, trut
     assert len(label_queries(session, truth, 9, "a")) == 2
 
 
+def test_a_full_budget_offers_every_free_seat(session, truth):
+    session.update(stopping={"label_budget": 20}, answers_per_bag=2)
+    skips = [{"bag_id": bag_id, "skip": True} for bag_id in label_queries(session, truth, 20, "a")]
+    session.answer_many([skip | {"annotator": "b"} for skip in skips])
+    held = {query.bag_id for query in session.next_query(20, annotator="a")}
+    assert set(label_queries(session, truth, 60, "c")) == held
+
+
+def test_only_audit_bags_have_that_reason(session, truth):
+    session.answer_many([{"bag_id": bag_id, "label": truth[bag_id]} for bag_id in list(truth)[6:]])
+    session.start_audit(3)
+    before = {query.bag_id: query.reason for query in session.next_query(6, annotator="a")}
+    session.skip(next(iter(before)), annotator="a")
+    assert [query.reason for query in session.next_query(annotator="b")] == ["audit"]
+    after = {query.bag_id: query.reason for query in session.next_query(5, annotator="a")}
+    assert after.items() < before.items()
+
+
 def test_an_ended_audit_is_no_run_of_negatives(session):
     session.update(stopping={"negative_run": 3})
     session.answer("bag-000", "positive")

@@ -40,7 +40,7 @@ def test_an_older_model_never_replaces_a_newer_one(session):
         model.publish(
             session,
             version,
-            model.Shortlist([{"bag": 0, "reason": f"v{version}"}], {}, False, None, {}, 0),
+            model.Shortlist([{"bag": 0, "reason": f"v{version}"}], {}, {}, False, None, 0),
         )
     model.publish_failure(session, 1, "late")
     status = model.model_status(session)

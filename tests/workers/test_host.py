@@ -246,6 +246,40 @@ def test_a_newcomer_gets_the_second_opinion_that_fills_the_budget(store, new_ses
     assert asked_while_a_shortlist_is_made(store, host, session, 1) == {query.bag_id}
 
 
+def attempt(stored, annotator, first=None):
+    """One step of a waiting request: a reply without a status means that it goes on waiting."""
+    since = {name: first["model"][name] for name in ("version", "signal")} if first else {}
+    per_bag = stored.settings["answers_per_bag"]
+    return stored.run("lease", annotator=annotator, n=1, seconds=60, answers_per_bag=per_bag, **since)
+
+
+@pytest.mark.parametrize(("voted", "stopping"), [(60, {}), (30, {"label_budget": 30})])
+def test_a_line_that_others_emptied_is_refilled(store, new_session, voted, stopping):
+    (session, uid), host = new_session(), Host(store, 10**9)
+    session.update(answers_per_bag=2, stopping=stopping)
+    session.answer_many([{"bag_id": f"bag-{n:03}", "label": 0, "annotator": "x"} for n in range(6, voted)])
+    stored = store.session(session.id)
+    first = attempt(stored, "slow")
+    host.train(uid)
+    assert len(session.next_query(4, annotator="quick")) == 4
+    assert "status" not in attempt(stored, "slow", first)
+    host.train(uid)
+    assert attempt(stored, "slow", first)["status"] == "ok"
+
+
+def test_an_audit_answer_that_the_model_has_not_seen_does_not_fill_the_budget(store, new_session):
+    (session, uid), host = new_session(), Host(store, 10**9)
+    session.update(stopping={"label_budget": 7})
+    stored = store.session(session.id)
+    stored.set_audit("[[20, 1.0]]")
+    first = attempt(stored, "slow")
+    host.train(uid)
+    session.answer("bag-020", 0)
+    assert "status" not in attempt(stored, "slow", first)
+    host.train(uid)
+    assert attempt(stored, "slow", first)["status"] == "ok"
+
+
 def test_a_vote_holds_its_place_in_the_budget_before_the_model_knows_of_it(store, new_session):
     session, uid = new_session()
     session.update(stopping={"label_budget": 7}, answers_per_bag=2)

@@ -24,6 +24,7 @@ class _Builder:
         self.size = SPARE_BAGS + max(1, sum(demand.needs.values()))
         self.stopped, self.releases = is_stopped(view), demand.releases
         self.reasons: dict[int, str] = {}
+        self.strategy_reason = "margin"
 
         closed = {bag for bag, bag_state in state.unlabeled.items() if bag_state != "open"}
         opened = [bag for bag in state.unlabeled if bag not in closed]
@@ -40,13 +41,18 @@ class _Builder:
         self.skipped_by_all = frozenset(opened).intersection(*(self.seen[asker] for asker in self.needs))
         audit = [bag for bag in state.audit if bag not in state.labels and bag not in closed]
         second_opinions = [] if self.stopped else [bag for bag in self.started if bag not in view.held_out]
-        second_opinions.sort(key=state.is_half_answered, reverse=True)  # a full budget allows no others
+        second_opinions.sort(key=self._has_a_place, reverse=True)
         self.first_in_line = [bag for bag in (*audit, *second_opinions) if self._wants_an_annotator(bag)]
 
     def _wants_an_annotator(self, bag: int) -> bool:
         state = self.view.state
         taken = self.holders[bag] + len(state.votes(bag))
         return bag not in self.holders or taken < state.settings["answers_per_bag"]
+
+    def _has_a_place(self, bag: int) -> bool:
+        """Whether a full label budget still lets it be handed out."""
+        state = self.view.state
+        return bag in state.audit or bag in self.holders or state.is_half_answered(bag)
 
     def _reason(self, bag: int) -> str:
         return "audit" if bag in self.view.state.audit else "second_opinion"
@@ -56,6 +62,7 @@ class _Builder:
         if self.stopped:
             return True
         selection = self.view.fitted.select(self.size, self.blocked | unwanted, frozenset(self.started))
+        self.strategy_reason = selection.reason
         for bag in selection.indices:
             self.reasons.setdefault(bag, selection.reason)
         return len(selection.indices) < self.size
@@ -75,25 +82,30 @@ class _Builder:
                 self.reasons.setdefault(bag, self._reason(bag))
 
         nothing_left = self._add_chosen(self.skipped_by_all)
-        drained = {}
+        drained, drained_by_budget = {}, {}
         for asker, need in self.needs.items():
+            unlisted = (bag for bag in self.first_in_line if bag not in self.reasons)
+            left_off = next((bag for bag in unlisted if bag not in unwanted[asker]), None)
+            if left_off is None or not self._has_a_place(left_off):
+                drained_by_budget[asker] = "all_leased"
             is_short = len(self.reasons.keys() - unwanted[asker]) < need
-            if nothing_left or (is_short and self._add_chosen(frozenset(self.seen[asker]))):
+            if left_off is None and (
+                nothing_left or (is_short and self._add_chosen(frozenset(self.seen[asker])))
+            ):
                 drained[asker] = self._why_no_more(asker)
 
-        return Shortlist(
-            self._entries(), drained, self.stopped, hard_budget(self.view), self.needs, self.releases
-        )
+        budget = hard_budget(self.view)
+        return Shortlist(self._entries(), drained, drained_by_budget, self.stopped, budget, self.releases)
 
     def _entries(self) -> list[ShortlistEntry]:
         """Leased bags are listed too, so that their holders see the newest prediction.
 
         Audit bags get none: an annotator who saw it would flatter the model.
         """
-        audit, strategy_reason = self.view.state.audit, next(reversed(self.reasons.values()), "margin")
+        audit = self.view.state.audit
         for number, bag in enumerate(self.holders):
             if bag in audit or (number < REFRESHED_LEASES and not self.stopped):
-                self.reasons.setdefault(bag, "audit" if bag in audit else strategy_reason)
+                self.reasons.setdefault(bag, "audit" if bag in audit else self.strategy_reason)
         entries = [ShortlistEntry(bag=bag, reason=reason) for bag, reason in self.reasons.items()]
         explained = [entry for entry in entries if entry["bag"] not in audit]
         predictions = self.view.fitted.explain([entry["bag"] for entry in explained])

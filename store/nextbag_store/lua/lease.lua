@@ -73,13 +73,13 @@ local function note_asker(still_needs)
   end
 end
 
--- Leases come and go without a new version, so only a shortlist published during this call can say
--- "no more", and only if it knew of this annotator and of every bag that has been given back.
-local is_fresh = request.signal
-  and request.signal ~= model.signal
-  and shortlist.releases == count('releases')
-  and (shortlist.needs[annotator] or 0) >= needs
-local drained = is_fresh and (over_budget and 'all_leased' or shortlist.drained[annotator])
+-- Leases come and go without a new version, so only a shortlist made during this call can say "no more",
+-- and only if no bag was given back while it was being made.
+local is_fresh = request.signal and request.signal ~= model.signal and shortlist.releases == count('releases')
+local drained = is_fresh and (over_budget and shortlist.drained_by_budget or shortlist.drained)[annotator]
+if over_budget and model.model_version < model.version and redis.call('HEXISTS', key('info'), 'audit') == 1 then
+  drained = false -- an audit answer counts at once, but only the next shortlist adds its place to the budget
+end
 local complete = not behind and (#chosen >= n or drained)
 if not complete and not request.last_attempt then
   note_asker(needs)
