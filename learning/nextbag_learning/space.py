@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import cached_property
 
 import numpy as np
 
@@ -31,29 +30,30 @@ class Space:
         """For each (bag, row within it), the squared distance to every pool bag's nearest instance."""
 
         def prepare(positions: list[int]) -> Callable[[Block], Floats]:
-            points = self.instances([prototypes[position] for position in positions])
-            return lambda block: self._nearest(block, points).T
+            nearest = self._nearest_to(self.instances([prototypes[position] for position in positions]))
+            return lambda block: nearest(block).T
 
         return self.snapshot.tables([(self.key, "to pool", *each) for each in prototypes], prepare, work=1)
 
-    def _nearest(self, block: Block, points: Floats) -> Floats:
-        centre, scale = self.transform.centre, self.transform.scale
-        if not self._foldable:
-            return nearest_distances(self.transform.bags(block), points)
+    def _nearest_to(self, points: Floats) -> Callable[[Block], Floats]:
+        """A function from a block to its (bags, points) distances."""
+        transform, scale = self.transform, self.transform.scale
+        if not transform.is_near_origin():
+            return lambda block: nearest_distances(transform.bags(block), points)
         # With the transform moved onto the few points, a pass is one product on the stored features.
-        norms = self.snapshot.cache.memo(
-            (self.key, "norms", block.start, len(block)),
-            lambda: squared_norms(self.transform(block.instances)),
-        )
         directions = -2 * (scale @ points.T if scale.ndim == 2 else scale[:, None] * points.T)
-        partial = block.instances @ directions
-        partial += norms[:, None]
-        distances: Floats = np.maximum(block.min_of(partial) + squared_norms(points) - centre @ directions, 0)
-        return distances
+        constants = squared_norms(points) - transform.centre @ directions
 
-    @cached_property
-    def _foldable(self) -> bool:
-        return type(self.transform) is Transform and self.transform.is_near_origin()
+        def nearest(block: Block) -> Floats:
+            partial = block.instances @ directions
+            partial += self.snapshot.cache.memo(
+                (self.key, "norms", block.start, len(block)),
+                lambda: squared_norms(transform(block.instances)),
+            )[:, None]
+            distances: Floats = np.maximum(block.min_of(partial) + constants, 0)
+            return distances
+
+        return nearest
 
     def between(self, sources: Ints, targets: Ints) -> list[Floats]:
         """For each source bag, a (targets, its instances) array of nearest squared distances.

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
-from functools import cached_property
+from collections.abc import Callable, Hashable, Iterator
 
 import numpy as np
 
@@ -58,7 +57,7 @@ class SphereSpace(Space):
         )
 
     def mean_kinds(self, block: Block) -> Floats:
-        """Of each bag. What `_nearest` needs comes of the same work, so it is cached on the way."""
+        """Of each bag. What `_nearest_to` needs comes of the same work, so it is cached on the way."""
         kinds, terms = self._survey(block)
         self.snapshot.cache.put(self._terms_key(block), terms)
         return block.mean_of(kinds)
@@ -72,24 +71,22 @@ class SphereSpace(Space):
     def _terms_key(self, block: Block) -> Hashable:
         return self.key, "terms", block.start, len(block)
 
-    def _nearest(self, block: Block, points: Floats) -> Floats:
+    def _nearest_to(self, points: Floats) -> Callable[[Block], Floats]:
         """With the whitening moved onto the few points, a pass is one product and not two."""
-        sphere = self.transform
-        stored, offset = block.instances, -sphere.centre
-        if not self._near_origin:
-            stored, offset = stored + offset, np.zeros_like(offset)
-        inverse_lengths, allowances = self.snapshot.cache.memo(
-            self._terms_key(block), lambda: self._survey(block)[1]
-        )
+        sphere, near_origin = self.transform, self.transform.is_near_origin()
         directions = sphere.scale @ points[:, :-1].T
-        cosines = stored @ directions
-        cosines += offset @ directions + sphere.lift * points[:, -1]
-        cosines *= inverse_lengths[:, None]
-        return _distances(block, allowances, cosines)
+        constants = sphere.lift * points[:, -1] - (sphere.centre @ directions if near_origin else 0)
 
-    @cached_property
-    def _near_origin(self) -> bool:
-        return self.transform.is_near_origin()
+        def nearest(block: Block) -> Floats:
+            inverse_lengths, allowances = self.snapshot.cache.memo(
+                self._terms_key(block), lambda: self._survey(block)[1]
+            )
+            cosines = (block.instances if near_origin else block.instances - sphere.centre) @ directions
+            cosines += constants
+            cosines *= inverse_lengths[:, None]
+            return _distances(block, allowances, cosines)
+
+        return nearest
 
     def to_some(self, indices: Ints, points: Floats) -> Floats:
         """(bags, points): the distances of a few pool bags."""
