@@ -31,6 +31,7 @@ def smallest(values: Floats, n: int) -> Ints:
     if not 0 < n < len(values):
         return np.argsort(values, kind="stable")[:n]
     # The nth smallest of a subset is a bound for the whole, and spares a partition of a million values.
-    stride = max(1, int((len(values) / n) ** 0.5))
+    # What passes the bound is sorted, which costs more for each value than the partition does.
+    stride = max(1, int((len(values) / n) ** 0.5 / 4))
     kept = np.flatnonzero(values <= np.partition(values[::stride], n - 1)[n - 1])
     return kept[np.argsort(values[kept], kind="stable")[:n]]

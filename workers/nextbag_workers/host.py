@@ -25,6 +25,7 @@ GLANCE_SECONDS = 0.002  # how often long work looks for waiting jobs
 TIDY_SECONDS = 5
 MOST_NESTED_JOBS = 4
 COUNTED_SHARE = 0.8  # of the budget; Python's own objects and the allocator's gaps take the rest
+THREAD_BYTES = 8 * 2**20  # the blocks that a thread works on, which the allocator keeps for it
 LEARNER_SHARE = 0.7  # of the budget; models and the replayed log need room too
 
 logger = logging.getLogger(__name__)
@@ -43,7 +44,7 @@ class Host:
         self._urgent_queues = [queue for queue in self.queues if queue not in queues[REPORTS]]
         self.run_waiting: Callable[[list[Queue]], bool] = lambda queues: False
         self.stopping = False
-        self._cache_bytes = cache_bytes
+        self._counted_bytes = COUNTED_SHARE * cache_bytes - threads * THREAD_BYTES
         self._new_learner = partial(
             Learner, pause=self._pause, cache_bytes=int(cache_bytes * LEARNER_SHARE), threads=threads
         )
@@ -143,7 +144,7 @@ class Host:
             # A mapped file keeps its disk space even after the S3 cache has evicted it.
             mapped = sum(warm.feature_bytes for warm in self._warm.values())
             if (
-                sum(self._sizes.values()) <= COUNTED_SHARE * self._cache_bytes
+                sum(self._sizes.values()) <= self._counted_bytes
                 and mapped <= self.store.blobs.files.cache_bytes
             ):
                 return

@@ -117,9 +117,12 @@ class _Linear(Method[LinearScorer]):
 
     def score_pool(self, scorer: LinearScorer) -> Floats:
         origin, means = bag_means(self.snapshot)
-        scores: Floats = means @ (scorer.weights * scorer.transform.scale).astype(np.float32)
-        scores += float(scorer.score_instances(origin[None])[0])
-        return scores
+        direction = (scorer.weights * scorer.transform.scale).astype(np.float32)
+        at_origin = float(scorer.score_instances(origin[None])[0])
+        # A product this cheap is worth a thread only in slices of several blocks.
+        return self.snapshot.by_slices(
+            lambda rows: means[rows] @ direction + at_origin, work=1 + len(origin) // 8
+        )
 
     def embed(self, scorer: LinearScorer, indices: Ints) -> Floats:
         return self._standard_means(scorer.transform, indices)
