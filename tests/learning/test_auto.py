@@ -180,3 +180,11 @@ def test_far_outliers_do_not_overflow_the_extent_kernel():
     wild = 1e6 * np.random.default_rng(0).normal(size=(20, 18)).astype(np.float32)
     scores = kernel.weighted_sum(kernel.transform(wild), np.ones(20, np.float32))(wild)
     assert np.abs(scores).max() < 100
+
+
+def test_copies_of_an_instance_make_one_landmark():
+    """Two equal landmarks would share out their members by rounding, which differs between processors."""
+    rng = np.random.default_rng(0)
+    kinds = rng.normal(size=(40, 6))
+    space = SphereSpace(snapshot_of([kinds[rng.integers(40, size=8)] for _ in range(100)]))
+    assert len(space.landmarks.points) == 40

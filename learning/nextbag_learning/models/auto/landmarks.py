@@ -35,8 +35,11 @@ class Landmarks(Stored):
     @classmethod
     def fit(cls, snapshot: Snapshot, sphere: Sphere) -> Landmarks:
         """A few rounds of k-means."""
-        sample = sphere(sample_with_bags(snapshot)[0])
-        points = sample[:LANDMARKS]
+        instances, _ = sample_with_bags(snapshot)
+        sample = sphere(instances)
+        # Between two copies of an instance, rounding would decide which one draws the members.
+        distinct = {instance.tobytes(): row for row, instance in enumerate(instances)}
+        points = sample[list(distinct.values())[:LANDMARKS]]
         for _ in range(LANDMARK_ROUNDS):
             snapshot.pause()
             members = np.equal.outer(np.arange(len(points)), (sample @ points.T).argmax(axis=1))
