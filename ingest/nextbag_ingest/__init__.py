@@ -1,0 +1,1 @@
+"""Files to bags and media: the readers and the featurizers."""
