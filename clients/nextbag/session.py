@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import Any, Unpack
 from urllib.parse import quote, urlencode
 
-from nextbag import replies
+from nextbag import limits, replies
 from nextbag.bag import Label, Media, id_text
 from nextbag.chunks import NPZ_TYPE, Bags, Chunk, media_bodies, npz_chunks
 from nextbag.errors import Conflict, InputError
 from nextbag.settings import Changes
 from nextbag.transport import Transport, given
-from nextbag_schemas import limits
 
 RESULT_WAIT_SECONDS = 120.0  # a program that takes results away wants them current more than soon
 SCORED_PAGE_SIZE = limits.PAGE_SIZE

@@ -5,10 +5,10 @@ import time
 from collections import Counter
 from collections.abc import Collection
 
+from nextbag import limits
 from nextbag.label_studio.api import Task
 from nextbag.label_studio.project import Project
 from nextbag.session import Session
-from nextbag_schemas import limits
 
 LEASE_HOLDER = "label-studio"
 LEASE_SECONDS = 7 * 24 * 3600  # tasks can still be answered while the connector is down
