@@ -16,7 +16,15 @@ from benchmarks.baselines import BASELINES
 from benchmarks.generated_tasks import digit_bags, digit_slides
 from benchmarks.protocols import NO_SMILE, binary_config, retrieval_aucs
 from benchmarks.public_data import FAMILIES, binary_tasks, first_features, load
-from benchmarks.reporting import argument_parser, half_width, new_figure, percent, print_table, save_figure
+from benchmarks.reporting import (
+    argument_parser,
+    half_width,
+    new_figure,
+    percent,
+    print_table,
+    save_figure,
+    slashed,
+)
 from nextbag_learning.geometry import Transform
 from nextbag_learning.models.auto import blend, landmarks, prototypes, space, sphere, summaries
 from nextbag_learning.simulation import (
@@ -62,10 +70,6 @@ def mean_of_families(runs: list[np.ndarray]) -> str:
     """The mean of each family's mean, with its 95% interval, in points."""
     width = np.linalg.norm([half_width(each) for each in runs]) / len(runs)
     return f"{100 * np.mean([each.mean() for each in runs]):.1f} ± {100 * width:.1f}"
-
-
-def slashed(curve: np.ndarray) -> str:
-    return " / ".join(f"{100 * value:.1f}" for value in curve)
 
 
 def curves(data_dir: Path, plots: Path) -> None:

@@ -33,6 +33,10 @@ def percent(runs: np.ndarray) -> str:
     return f"{100 * np.mean(runs):.1f} ± {100 * half_width(runs):.1f}"
 
 
+def slashed(curve: np.ndarray, decimals: int = 1) -> str:
+    return " / ".join(f"{100 * value:.{decimals}f}" for value in curve)
+
+
 def new_figure(columns: int, rows: int = 1, **sharing: bool | str) -> tuple[Figure, np.ndarray]:
     figure = Figure(figsize=(4 * columns, 3.2 * rows), layout="constrained")
     panels = figure.subplots(rows, columns, **sharing)
