@@ -10,8 +10,8 @@ from sklearn.svm import SVC
 
 from benchmarks.protocols import NO_SMILE, binary_config
 from nextbag_learning import Bags, Selection
-from nextbag_learning.geometry import Transform, rbf
 from nextbag_learning.models.auto.summaries import extents_of
+from nextbag_learning.pool.geometry import Transform, rbf
 from nextbag_learning.simulation import product
 
 

@@ -13,8 +13,8 @@ import numpy as np
 from benchmarks.public_data import FAMILIES, binary_tasks, load, read_arrays
 from benchmarks.reporting import half_width, percent, print_table
 from nextbag_learning import MODELS, Bags, LearnerConfig, Model
+from nextbag_learning.judging.validation import auc
 from nextbag_learning.simulation import Fit, Task, campaign, learning_curve, mean_auc, product, split
-from nextbag_learning.validation import auc
 
 FIRST_SEED = 100
 """The defaults were chosen on seeds below this."""
@@ -86,7 +86,7 @@ def batches(data_dir: Path, models: list[str], runs: int) -> None:
             return np.mean(curves, axis=2)
 
         diverse = mean_aucs()
-        with patch("nextbag_learning.strategies.DIVERSITY", 0):
+        with patch("nextbag_learning.querying.strategies.DIVERSITY", 0):
             plain = mean_aucs()
         gains = diverse - plain
         by_family = [f"{100 * gain:+.1f}" for gain in gains.mean(axis=1)]
@@ -211,7 +211,7 @@ def bounds(data_dir: Path, models: list[str], runs: int) -> None:
     sival = list(runs_of(data_dir, "SIVAL", runs))
     landmarks = cost(sival, "nsk", {}, {"models.nsk.EXACT_RBF_INSTANCES": 0}, model_options={"kernel": "rbf"})
     large = [(seed, padded(task, seed)) for seed, task in runs_of(data_dir, "Birds", runs)]
-    whole = {"reduction.EXACT_SIZE": 10**6, "snapshot.EXACT_SIZE": 10**6}
+    whole = {"pool.reduction.EXACT_SIZE": 10**6, "pool.snapshot.EXACT_SIZE": 10**6}
     rows = [["RBF landmarks", "nsk", *landmarks]]
     rows += [["Reduced bags", model, *cost(large, model, whole, {})] for model in models]
     print_table("What the bounds cost: test AUC at 42 labels", ["Bound", "Model", "Exact", "Change"], rows)

@@ -25,8 +25,9 @@ from benchmarks.reporting import (
     save_figure,
     slashed,
 )
-from nextbag_learning.geometry import Transform
+from nextbag_learning.judging.validation import auc
 from nextbag_learning.models.auto import blend, landmarks, prototypes, space, sphere, summaries
+from nextbag_learning.pool.geometry import Transform
 from nextbag_learning.simulation import (
     Task,
     learning_curve,
@@ -35,7 +36,6 @@ from nextbag_learning.simulation import (
     simulate,
     split,
 )
-from nextbag_learning.validation import auc
 
 FIRST_SEED = 1000
 LABELS = [10, 15, 20, 25, 30, 40, 50, 60]

@@ -7,8 +7,8 @@ import numpy as np
 
 from benchmarks.public_data import binary_tasks
 from nextbag_learning import LearnerConfig, Model
+from nextbag_learning.judging.validation import auc
 from nextbag_learning.simulation import Task, product, random_examples
-from nextbag_learning.validation import auc
 
 NO_SMILE = {"bags": 0}
 

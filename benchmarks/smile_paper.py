@@ -12,9 +12,9 @@ from benchmarks.protocols import binary_config
 from benchmarks.public_data import FAMILIES, binary_tasks, load
 from benchmarks.reporting import argument_parser, new_figure, print_table, save_figure
 from benchmarks.smile_variants import KeptShuffles, bagged_scores
-from nextbag_learning import Bags, Smile
+from nextbag_learning import Bags, ShuffleOptions
+from nextbag_learning.judging.validation import auc
 from nextbag_learning.simulation import Contender, Task, campaign, product
-from nextbag_learning.validation import auc
 
 NOISES = [0.1, 0.2, 0.3, 0.4, 0.5]
 ADDED = [50, 200, 500, 1500]  # shuffled bags of each class, or bagged classifiers
@@ -108,7 +108,7 @@ def classification(args: Namespace) -> None:
 def scheme_contender(scheme: str, shuffled: int) -> Contender:
     if scheme == "reshuffle":
         return nsk(shuffled)
-    return lambda bags, seed: KeptShuffles(bags, Smile(shuffled), scheme == "accumulate", seed).fit
+    return lambda bags, seed: KeptShuffles(bags, ShuffleOptions(shuffled), scheme == "accumulate", seed).fit
 
 
 def pooled_curves(sival: Task, contender: Contender, initial: int, repetition: int) -> np.ndarray:

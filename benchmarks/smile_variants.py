@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nextbag_learning import Bags, Selection, Smile
-from nextbag_learning.geometry import Transform
+from nextbag_learning import Bags, Selection, ShuffleOptions
+from nextbag_learning.models.svm import solve_svm
+from nextbag_learning.pool.geometry import Transform
 from nextbag_learning.simulation import Labels, Task
-from nextbag_learning.svm import solve_svm
 
 
 def standard_means(transform: Transform, bags: Bags) -> np.ndarray:
@@ -34,7 +34,7 @@ class KeptShuffles:
     With `accumulate`, each later positive answer adds as many again, as the paper suggests.
     """
 
-    def __init__(self, bags: Bags, smile: Smile, accumulate: bool, seed: int) -> None:
+    def __init__(self, bags: Bags, smile: ShuffleOptions, accumulate: bool, seed: int) -> None:
         self.bags, self.smile, self.accumulate = bags, smile, accumulate
         self.rng = np.random.default_rng(seed)
         self.transform = Transform.standardizing(bags.instances)

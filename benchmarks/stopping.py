@@ -10,10 +10,10 @@ import numpy as np
 from benchmarks.protocols import binary_config
 from benchmarks.public_data import FAMILIES, binary_tasks, load
 from benchmarks.reporting import argument_parser, new_figure, percent, print_table, save_figure
-from nextbag_learning.audit import draw_audit, estimate_quality
+from nextbag_learning.judging.audit import draw_audit, estimate_quality
+from nextbag_learning.judging.stopping import STABLE_THRESHOLD, checkpoints, is_stable, stability
+from nextbag_learning.judging.validation import auc
 from nextbag_learning.simulation import campaign, mean_auc, product, split
-from nextbag_learning.stopping import STABLE_THRESHOLD, checkpoints, is_stable, stability
-from nextbag_learning.validation import auc
 
 AUDITS = 500
 THRESHOLDS = sorted({0.7, 0.8, 0.85, 0.9, 0.95, STABLE_THRESHOLD})

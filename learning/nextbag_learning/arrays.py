@@ -1,4 +1,4 @@
-"""Names for the array types that the package passes around, and for its unit of work."""
+"""Names for the array types that the package passes around, and a few operations on them."""
 
 from typing import Any, TypeAlias
 
@@ -8,9 +8,6 @@ from numpy.typing import NDArray
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
-
-BLOCK_VALUES = 2**19
-"""Numbers in one block of work: few enough to stay in the processor's cache, and to pause often."""
 
 
 def offsets_of(sizes: Ints | list[int]) -> Ints:

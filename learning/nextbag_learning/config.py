@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from .models import MODELS
-from .smile import Smile
-from .strategies import STRATEGIES
+from .models.smile import ShuffleOptions
+from .querying.strategies import STRATEGIES
 
 DEFAULT_CLASSES = ("negative", "positive")
 
@@ -21,7 +21,7 @@ class LearnerConfig:
     model: str = "auto"
     model_options: Any = None
     """The model's `Options`; its defaults if left out."""
-    smile: Smile = field(default_factory=Smile)
+    smile: ShuffleOptions = field(default_factory=ShuffleOptions)
     strategy: str = "simple_margin"
     seed: int = 0
 
@@ -48,7 +48,7 @@ class LearnerConfig:
             given.setdefault("positive_class", None)
         model = given.get("model", cls.model)
         _require_one_of("model", model, MODELS)
-        for name, kind in (("model_options", MODELS[model].Options), ("smile", Smile)):
+        for name, kind in (("model_options", MODELS[model].Options), ("smile", ShuffleOptions)):
             options = given.get(name) or {}
             for key in options:
                 _require_one_of(f"a key of {name}", key, [each.name for each in fields(kind)])

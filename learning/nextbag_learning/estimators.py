@@ -12,10 +12,10 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from .arrays import Floats
-from .bags import Bags, Pool
-from .calibration import MIN_LABELS_PER_SIDE
 from .config import LearnerConfig
 from .learner import Learner
+from .models.calibration import MIN_LABELS_PER_SIDE
+from .pool.bags import Bags, Pool
 
 
 class BagClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]

@@ -1,19 +1,19 @@
 """The long-lived side of a session: it fits models, and keeps what one fit can pass to the next."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 
-from .bags import Pool
-from .cache import Cache
 from .config import LearnerConfig
-from .labels import Labels
 from .model import Model
-from .snapshot import Snapshot
+from .pool.bags import Pool
+from .pool.cache import Cache
+from .pool.snapshot import Snapshot
+from .training import Labels, TrainingSet
 
 DEFAULT_CACHE_BYTES = 2**30
 
 
 class Learner:
-    """`pause` is called between blocks of work. It may run other work, or raise to abandon this.
+    """Several threads may fit and use models at once, while another appends to the pool.
 
     Passes over the pool use `threads`, which changes no result. With more than one, give BLAS only one.
     """
@@ -23,21 +23,23 @@ class Learner:
         config: LearnerConfig,
         pool: Pool,
         *,
-        pause: Callable[[], None] = lambda: None,
         cache_bytes: int = DEFAULT_CACHE_BYTES,
         threads: int = 1,
     ) -> None:
         self.config, self.pool = config, pool
-        self._pause, self._threads = pause, threads
+        self._threads = threads
         self._cache = Cache(cache_bytes)
 
     @property
     def nbytes(self) -> int:
         return self._cache.nbytes
 
-    def fit(self, labels: Mapping[int, Sequence[int]], groups: Mapping[int, str] | None = None) -> Model:
-        """From the class indices of each labeled bag. The caches change how long it takes, and no more."""
-        if labels and not 0 <= min(labels) <= max(labels) < len(self.pool):
-            raise ValueError(f"labels must be for bags 0 to {len(self.pool) - 1}")
-        snapshot = Snapshot(self.pool, self._cache, self._pause, self.config.seed, self._threads)
-        return Model(self.config, snapshot, Labels.of(labels, groups or {}, self.config))
+    def fit(self, labels: TrainingSet | Labels, groups: Mapping[int, str] | None = None) -> Model:
+        """From a training set, or from labels and groups for the whole pool. Caches change only the time."""
+        training = (
+            labels if isinstance(labels, TrainingSet) else TrainingSet(len(self.pool), labels, groups or {})
+        )
+        if training.pool_size > len(self.pool):
+            raise ValueError(f"the pool has {len(self.pool)} bags, not {training.pool_size}")
+        snapshot = Snapshot(self.pool, training.pool_size, self._cache, self.config.seed, self._threads)
+        return Model(self.config, snapshot, training)

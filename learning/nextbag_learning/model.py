@@ -3,31 +3,34 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property, reduce
+from functools import reduce
 from typing import IO, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .arrays import Bools, Floats, Ints
-from .bags import Bags
-from .cache import nbytes_of
-from .calibration import calibrate, left_out_scores
 from .config import LearnerConfig
-from .labels import Labels
+from .judging.validation import auc, held_out_scores
 from .models import MODELS
-from .models.base import Training
-from .predictor import CalibratedPredictor, Prediction, Predictor
-from .similarity import similarity_to
-from .snapshot import Snapshot
-from .strategies import STRATEGIES, Selection
-from .validation import auc, held_out_scores
+from .models.base import Problem
+from .models.calibration import calibrate, left_out_scores
+from .models.predictor import CalibratedPredictor, Prediction, Predictor
+from .models.similarity import similarity_to
+from .pool.bags import Bags
+from .pool.cache import nbytes_of
+from .pool.snapshot import Snapshot
+from .querying.strategies import STRATEGIES, Selection
+from .training import LabelTable, TrainingSet
+from .work import lazy
 
 
 class Model:
-    """Made by `Learner.fit`. The pool is scored on first use, so any method may call the learner's pause."""
+    """Made by `Learner.fit`. The pool is scored on first use, so any method may take long."""
 
-    def __init__(self, config: LearnerConfig, snapshot: Snapshot, labels: Labels) -> None:
+    def __init__(self, config: LearnerConfig, snapshot: Snapshot, training_set: TrainingSet) -> None:
+        self.training_set = training_set
+        labels = LabelTable.of(training_set.labels, training_set.groups, config)
         self.config, self.snapshot, self.pool_size = config, snapshot, snapshot.size
         self.labeled = labels.indices
         self._labels = labels = labels.bounded(config.seed)
@@ -55,12 +58,11 @@ class Model:
         )
 
     def _train(self, index: int) -> Any:
-        self.snapshot.pause()
-        fit = self._method.fit(self._training(index))
+        fit = self._method.fit(self._problem(index))
         self._left_out[index] = left_out_scores(fit, self._labels.groups)
         return fit.scorer
 
-    @cached_property
+    @lazy
     def predictor(self) -> CalibratedPredictor:
         """What `save` writes: the model apart from its pool."""
         log_odds = None
@@ -83,7 +85,7 @@ class Model:
         """The next bags to ask about, best first: none that is labeled, blocked or in other hands."""
         free = np.ones(self.pool_size, bool) if blocked is None else ~blocked
         taken = sorted(index for index in taken if index < self.pool_size)
-        free[self.labeled] = free[taken] = False
+        free[self.labeled] = free[taken] = free[list(self.training_set.excluded)] = False
         return STRATEGIES[self.config.strategy].select(self, n, free, taken)
 
     def scores(self, class_index: int | None = None) -> Floats:
@@ -116,7 +118,9 @@ class Model:
     def explain(self, indices: Iterable[int], class_index: int | None = None) -> list[Prediction]:
         """With `class_index`, the score, probability and key instances are that class's."""
         chosen = list(indices)
-        return self.predictor.describe(self._table(chosen), map(self._read, chosen), class_index)
+        return self.predictor.describe(
+            self._table(chosen), (self.snapshot.pool[bag] for bag in chosen), class_index
+        )
 
     def predict(self, bags: Bags | Iterable[ArrayLike]) -> list[Prediction]:
         return self.predictor.predict(bags)
@@ -147,17 +151,21 @@ class Model:
         known = [each for each in aucs if each is not None]
         return float(np.mean(known)) if known else None
 
-    @cached_property
+    @lazy
     def _held_out(self) -> dict[int, Floats]:
         indices = self._predictor.scorers if self.trained else ()
         return {
-            index: held_out_scores(self._method, self._training(index), self._labels.groups)
+            index: held_out_scores(self._method, self._problem(index), self._labels.groups)
             for index in indices
         }
 
-    def _training(self, index: int) -> Training:
-        return Training(
-            self._labels.indices, self._labels.truth[:, index], self.config.smile, self.config.seed
+    def _problem(self, index: int) -> Problem:
+        return Problem(
+            self._labels.indices,
+            self._labels.truth[:, index],
+            self.config.smile,
+            self.config.seed,
+            self.training_set.fingerprint,
         )
 
     def _scores_of(self, index: int) -> Floats:
@@ -171,7 +179,3 @@ class Model:
     def _table(self, rows: slice | list[int]) -> Floats:
         columns = {index: self._scores_of(index)[rows] for index in self._predictor.scorers}
         return self._predictor.by_class(columns, self.pool_size if isinstance(rows, slice) else len(rows))
-
-    def _read(self, index: int) -> Floats:
-        self.snapshot.pause()
-        return self.snapshot.pool[index]

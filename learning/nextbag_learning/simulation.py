@@ -8,16 +8,15 @@ from typing import Protocol, TypeVar
 import numpy as np
 
 from .arrays import Bools, Floats, Ints
-from .bags import Bags, Pool
 from .config import LearnerConfig
+from .judging.validation import auc
 from .learner import Learner
 from .model import Model
-from .strategies import Selection
-from .validation import auc
+from .pool.bags import Bags, Pool
+from .querying.strategies import Selection
+from .training import Labels
 
 TEST_SHARE = 1 / 3
-
-Labels = Mapping[int, tuple[int, ...]]
 
 
 class CannotSplit(ValueError):
@@ -46,7 +45,7 @@ class Task:
         return {int(i): tuple(np.flatnonzero(self.truth[i]).tolist()) for i in indices}
 
 
-class Fitted(Protocol):
+class Competitor(Protocol):
     """The part of `Model` that a simulation uses, and that an outside baseline provides."""
 
     def select(self, n: int) -> Selection:
@@ -56,7 +55,7 @@ class Fitted(Protocol):
         """A (bags, classes) table for bags from outside the pool."""
 
 
-F = TypeVar("F", bound=Fitted, covariant=True)
+F = TypeVar("F", bound=Competitor, covariant=True)
 Fit = Callable[[Labels, Mapping[int, str] | None], F]
 """Fits a model to labels and their bags' groups, as `Learner.fit` does."""
 Contender = Callable[[Bags, int], Fit[F]]
@@ -133,7 +132,7 @@ def campaign(
 
 
 def learning_curve(
-    fit: Fit[Fitted], pool: Task, test: Task, label_counts: Iterable[int], batch: int = 1, seed: int = 0
+    fit: Fit[Competitor], pool: Task, test: Task, label_counts: Iterable[int], batch: int = 1, seed: int = 0
 ) -> list[float]:
     """The test AUC at each label count of one campaign."""
     steps = campaign(fit, pool, label_counts, batch, seed)
@@ -142,7 +141,7 @@ def learning_curve(
 
 def simulate(
     task: Task,
-    contenders: Mapping[str, Contender[Fitted]],
+    contenders: Mapping[str, Contender[Competitor]],
     label_counts: Sequence[int],
     seeds: Iterable[int],
     batch: int = 1,

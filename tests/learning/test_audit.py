@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest
 from sklearn.metrics import precision_score, recall_score, roc_auc_score
 
-from nextbag_learning.audit import MIN_PER_CLASS, draw_audit, estimate_quality
+from nextbag_learning.judging.audit import MIN_PER_CLASS, draw_audit, estimate_quality
 
 
 def draw(scores, size, seed=0, groups=None):

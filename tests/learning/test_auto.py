@@ -5,19 +5,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nextbag_learning import Bags, LearnerConfig, Pool, Smile
-from nextbag_learning.cache import Cache
+from nextbag_learning import Bags, LearnerConfig, Pool, ShuffleOptions
+from nextbag_learning.judging.validation import auc
 from nextbag_learning.models.auto import prototypes, sphere, summaries
 from nextbag_learning.models.auto.space import SphereSpace, nearest_on_sphere
-from nextbag_learning.models.base import Training
-from nextbag_learning.reduction import REDUCED_SIZE
-from nextbag_learning.snapshot import Snapshot
-from nextbag_learning.validation import auc
+from nextbag_learning.models.base import Problem
+from nextbag_learning.pool.cache import Cache
+from nextbag_learning.pool.reduction import REDUCED_SIZE
+from nextbag_learning.pool.snapshot import Snapshot
 from tests.learning.pools import labels_for, learner_for, planted
 
 
 def snapshot_of(arrays):
-    return Snapshot(Pool(Bags.from_arrays(arrays)), Cache(2**30), lambda: None, seed=0, threads=1)
+    return Snapshot(Pool(Bags.from_arrays(arrays)), len(arrays), Cache(2**30), seed=0, threads=1)
 
 
 def auc_of_the_rest(arrays, truth, labeled=12):
@@ -26,7 +26,7 @@ def auc_of_the_rest(arrays, truth, labeled=12):
 
 
 def choice_for(arrays, positive):
-    training = Training(np.arange(len(positive)), positive, Smile(), 0)
+    training = Problem(np.arange(len(positive)), positive, ShuffleOptions(), 0, "0")
     return prototypes.choose_prototypes(SphereSpace(snapshot_of(arrays)), training)
 
 

@@ -1,6 +1,8 @@
 """What every model and every strategy promises, whatever it computes."""
 
 import io
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 
 import numpy as np
@@ -9,7 +11,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
-from nextbag_learning import STRATEGIES, Bags, Learner, LearnerConfig, Pool, load_model
+from nextbag_learning import (
+    STRATEGIES,
+    Bags,
+    Learner,
+    LearnerConfig,
+    Pool,
+    TrainingSet,
+    interruptible,
+    load_model,
+)
 from tests.learning.pools import VARIANTS, labels_for, learner_for, planted
 
 ARRAYS, TRUTH = planted()
@@ -87,7 +98,7 @@ def test_a_warm_learner_equals_a_cold_one(variant, cache_bytes):
 
 @pytest.mark.parametrize("labels", LABEL_SETS.values(), ids=list(LABEL_SETS))
 def test_growth_and_segments_change_nothing(variant, labels, monkeypatch):
-    monkeypatch.setattr("nextbag_learning.snapshot.WHOLE_BASIS_BAGS", 50)
+    monkeypatch.setattr("nextbag_learning.pool.snapshot.WHOLE_BASIS_BAGS", 50)
     pool = Pool(Bags.from_arrays(ARRAYS[:40]))
     learner = Learner(LearnerConfig.from_settings(variant), pool)
     earlier = learner.fit(labels)
@@ -101,8 +112,7 @@ def test_growth_and_segments_change_nothing(variant, labels, monkeypatch):
 
 @pytest.mark.parametrize("cache_bytes", [6_000, 2**30])
 def test_threads_change_no_digit(variant, cache_bytes, monkeypatch):
-    for module in ("bags", "snapshot"):
-        monkeypatch.setattr(f"nextbag_learning.{module}.BLOCK_VALUES", 2**8)
+    monkeypatch.setattr("nextbag_learning.work.BLOCK_VALUES", 2**8)
     alone, together = (learner_for(ARRAYS, variant, cache_bytes=cache_bytes, threads=n) for n in (1, 3))
     for labels in LABEL_SETS.values():
         np.testing.assert_array_equal(together.fit(labels).scores(), alone.fit(labels).scores())
@@ -110,31 +120,54 @@ def test_threads_change_no_digit(variant, cache_bytes, monkeypatch):
 
 @pytest.mark.parametrize("threads", [1, 2])
 def test_an_interrupted_round_leaves_the_caches_sound(variant, threads, monkeypatch):
-    monkeypatch.setattr("nextbag_learning.bags.BLOCK_VALUES", 2**11)
+    monkeypatch.setattr("nextbag_learning.work.BLOCK_VALUES", 2**11)
     allowance = None
 
-    def pause():
+    def check():
         if next(allowance) == 0:
             raise InterruptedError
 
-    learner = learner_for(ARRAYS, variant, pause=pause, threads=threads)
+    learner = learner_for(ARRAYS, variant, threads=threads)
     for attempt in count(1):
         allowance = count(-attempt * attempt)
         try:
-            model = learner.fit(LABELS)
-            model.select(4)
+            with interruptible(check):
+                model = learner.fit(LABELS)
+                model.select(4)
             break
         except InterruptedError:
             continue
     assert attempt > 1
-    allowance = count(1)
     assert_same(model, learner_for(ARRAYS, variant).fit(LABELS))
 
 
-def test_other_fits_may_run_inside_a_pause(variant):
-    others = [labels_for(TRUTH, range(first, 24)) for first in range(4)]
-    learner = learner_for(ARRAYS, variant, pause=lambda: others and learner.fit(others.pop()).select(2))
-    assert_same(learner.fit(LABELS), learner_for(ARRAYS, variant).fit(LABELS))
+def test_threads_may_share_a_learner_while_the_pool_grows(variant):
+    pool = Pool(Bags.from_arrays(ARRAYS[:60]))
+    learner = Learner(LearnerConfig.from_settings(variant), pool)
+    sets = [TrainingSet(50 + first, labels_for(TRUTH, range(first, 24))) for first in range(8)]
+    with ThreadPoolExecutor(4) as threads:
+        scores = threads.map(lambda each: learner.fit(each).scores(), sets)
+        for array in ARRAYS[60:]:
+            pool.append(Bags.from_arrays([array]))
+    for found, each in zip(scores, sets, strict=True):
+        cold = learner_for(ARRAYS[: each.pool_size], variant).fit(each.labels)
+        np.testing.assert_allclose(found, cold.scores(), atol=2e-4)
+
+
+@pytest.mark.timeout(60)
+def test_a_thread_that_waits_holds_up_no_other(variant):
+    learner = learner_for(ARRAYS, variant, cache_bytes=0)
+    model, turns = learner.fit(LABELS), count()
+
+    def let_another_finish():
+        if next(turns) % 40 == 0:
+            other = threading.Thread(target=lambda: learner.fit(LABELS).doubts(), daemon=True)
+            other.start()
+            other.join()
+
+    with interruptible(let_another_finish):
+        assert model.doubts()
+    assert next(turns)
 
 
 @pytest.mark.parametrize("sizes", [(2, 7), (200, 330)], ids=["small", "reduced"])

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
-from nextbag_learning import Bags, Smile
-from nextbag_learning.calibration import left_out_scores
-from nextbag_learning.models.base import Fit, Training
-from nextbag_learning.svm import solve_linear_svm, solve_svm
+from nextbag_learning import Bags, ShuffleOptions, TrainingSet
+from nextbag_learning.models.base import Problem, Solution
+from nextbag_learning.models.calibration import left_out_scores
+from nextbag_learning.models.svm import solve_linear_svm, solve_svm
 from tests.learning.pools import labels_for, learner_for, planted
 
 ARRAYS, TRUTH = planted(40, sizes=(4, 9))
@@ -22,8 +22,9 @@ INSTANCES = np.vstack(ARRAYS, dtype=np.float64)
 
 def with_shuffled(bags, smile):
     """The labeled bags and the shuffled bags that the learner draws, each as an array of its own."""
+    fingerprint = TrainingSet(len(bags), labels_for(TRUTH, range(LABELED))).fingerprint
     labeled = Bags.join(bags[:LABELED])
-    shuffled = Training(np.arange(LABELED), TRUTH[:LABELED] == 1, smile, seed=0).shuffle(labeled)
+    shuffled = Problem(np.arange(LABELED), TRUTH[:LABELED] == 1, smile, 0, fingerprint).shuffle(labeled)
     extra = list(Bags(labeled.instances[shuffled.rows], shuffled.offsets))
     return bags[:LABELED] + extra, np.concatenate([TRUTH[:LABELED], shuffled.positive])
 
@@ -33,7 +34,7 @@ def scores_of(model, options, smile):
     return learner_for(ARRAYS, chosen).fit(labels_for(TRUTH, range(LABELED))).scores()
 
 
-@pytest.mark.parametrize("smile", [Smile(bags=0), Smile(bags=3)])
+@pytest.mark.parametrize("smile", [ShuffleOptions(bags=0), ShuffleOptions(bags=3)])
 @pytest.mark.parametrize(
     ("options", "kernel"),
     [
@@ -54,16 +55,16 @@ def test_nsk(options, kernel, smile):
 
 
 def test_landmarks_approximate_the_rbf_kernel(monkeypatch):
-    exact = scores_of("nsk", {"kernel": "rbf"}, Smile())
+    exact = scores_of("nsk", {"kernel": "rbf"}, ShuffleOptions())
     monkeypatch.setattr("nextbag_learning.models.nsk.EXACT_RBF_INSTANCES", 0)
-    np.testing.assert_allclose(scores_of("nsk", {"kernel": "rbf"}, Smile()), exact, atol=1e-3)
+    np.testing.assert_allclose(scores_of("nsk", {"kernel": "rbf"}, ShuffleOptions()), exact, atol=1e-3)
     monkeypatch.setattr("nextbag_learning.models.nsk.LANDMARKS", 60)
-    rough = scores_of("nsk", {"kernel": "rbf"}, Smile())
+    rough = scores_of("nsk", {"kernel": "rbf"}, ShuffleOptions())
     assert np.corrcoef(rough, exact)[0, 1] > 0.9
     assert np.abs(rough - exact).max() > 1e-3
 
 
-@pytest.mark.parametrize("smile", [Smile(bags=0), Smile(bags=3)])
+@pytest.mark.parametrize("smile", [ShuffleOptions(bags=0), ShuffleOptions(bags=3)])
 @pytest.mark.parametrize(("l1_cost", "prunes"), [(32.0, True), (2**-5, False)])
 def test_milic(l1_cost, prunes, smile):
     low, span = INSTANCES.min(axis=0), np.ptp(INSTANCES, axis=0)
@@ -98,7 +99,7 @@ def test_milic(l1_cost, prunes, smile):
 def test_a_shuffled_bag_is_the_smallest_that_meets_the_noise_bound(bags, extra, noise, label_noise):
     instances = bags + extra
     miss = (instances - (1 - label_noise) * bags) / instances
-    size = Smile(noise=noise, label_noise=label_noise).positive_size(instances, bags)
+    size = ShuffleOptions(noise=noise, label_noise=label_noise).positive_size(instances, bags)
     assert 1 <= size <= instances
     assert size == instances or miss**size <= noise + 1e-9
     assert size == 1 or miss ** (size - 1) > noise - 1e-9
@@ -106,7 +107,7 @@ def test_a_shuffled_bag_is_the_smallest_that_meets_the_noise_bound(bags, extra, 
 
 def test_shuffled_bags_draw_from_their_own_class_without_replacement():
     sizes, positive = np.array([30, 10, 30, 30, 20]), np.array([True, False, True, True, False])
-    shuffled = Smile().shuffle(sizes, positive, np.random.default_rng(0))
+    shuffled = ShuffleOptions().shuffle(sizes, positive, np.random.default_rng(0))
     drawn = np.split(shuffled.rows, shuffled.offsets[1:-1])
     assert [len(set(rows)) for rows in drawn] == [68] * 20 + [15] * 20
     assert [set(np.repeat(positive, sizes)[rows]) for rows in drawn] == [{True}] * 20 + [{False}] * 20
@@ -114,7 +115,10 @@ def test_shuffled_bags_draw_from_their_own_class_without_replacement():
 
 def test_each_answer_and_each_seed_shuffles_anew():
     def first_draw(count, seed):
-        return Training(np.arange(count), TRUTH[:count] == 1, Smile(), seed).rng().random()
+        fingerprint = TrainingSet(40, labels_for(TRUTH, range(count))).fingerprint
+        return (
+            Problem(np.arange(count), TRUTH[:count] == 1, ShuffleOptions(), seed, fingerprint).rng().random()
+        )
 
     assert first_draw(6, 0) == first_draw(6, 0)
     assert len({first_draw(6, 0), first_draw(7, 0), first_draw(6, 1)}) == 3
@@ -124,7 +128,7 @@ def test_each_answer_and_each_seed_shuffles_anew():
 @pytest.mark.parametrize("shape", [(300, 5), (100, 5), (30, 50)])
 @pytest.mark.parametrize("libsvm_iterations", [1, 50])
 def test_the_linear_solve_closes_the_duality_gap(signal, shape, libsvm_iterations, monkeypatch):
-    monkeypatch.setattr("nextbag_learning.svm.LINEAR_ITERATIONS_PER_BAG", libsvm_iterations)
+    monkeypatch.setattr("nextbag_learning.models.svm.LINEAR_ITERATIONS_PER_BAG", libsvm_iterations)
     rng = np.random.default_rng(signal)
     features = rng.normal(size=shape)
     features[:, 4] = features[:, 3]
@@ -148,5 +152,5 @@ def test_left_out_scores_come_close_to_refitting(group_size):
         rest = groups != group
         without = solve_svm(gram[rest][:, rest], positive[rest], 10.0)
         refitted[~rest] = gram[~rest][:, rest] @ without.weights + without.bias
-    error = np.abs(left_out_scores(Fit(None, svm), groups) - refitted).mean()
+    error = np.abs(left_out_scores(Solution(None, svm), groups) - refitted).mean()
     assert error < np.abs(gram @ svm.weights + svm.bias - refitted).mean() / 2

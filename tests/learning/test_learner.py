@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from nextbag_learning import Bags, Learner, LearnerConfig, Pool, Prediction, load_model
 from nextbag_learning.arrays import smallest
-from nextbag_learning.reduction import REDUCED_SIZE, cover, thin
+from nextbag_learning.pool.reduction import REDUCED_SIZE, cover, thin
 from tests.learning.pools import VARIANTS, labels_for, learner_for, planted
 
 ARRAYS, TRUTH = planted()
@@ -42,8 +42,11 @@ def test_bad_labels_are_refused(labels):
 
 
 def test_the_positive_class_may_come_first():
-    usual = learner_for(ARRAYS).fit(labels_for(TRUTH, range(20)))
-    turned = learner_for(ARRAYS, {"classes": ["positive", "negative"]}).fit(labels_for(1 - TRUTH, range(20)))
+    unshuffled = {"smile": {"bags": 0}}
+    usual = learner_for(ARRAYS, unshuffled).fit(labels_for(TRUTH, range(20)))
+    turned = learner_for(ARRAYS, unshuffled | {"classes": ["positive", "negative"]}).fit(
+        labels_for(1 - TRUTH, range(20))
+    )
     assert turned.explain(range(120)) == usual.explain(range(120))
     np.testing.assert_array_equal(turned.scores(1), -usual.scores())
 
@@ -60,7 +63,7 @@ def test_exploring_visits_each_cluster_that_has_no_label():
 
 
 def test_exploring_goes_on_past_its_sample(monkeypatch):
-    monkeypatch.setattr("nextbag_learning.exploration.SAMPLE_BAGS", 70)
+    monkeypatch.setattr("nextbag_learning.querying.exploration.SAMPLE_BAGS", 70)
     assert sorted(learner_for(ARRAYS).fit(labels_for(TRUTH, range(0, 20, 2))).select(200).indices) == [
         bag for bag in range(120) if bag % 2 or bag >= 20
     ]
@@ -111,7 +114,7 @@ def test_a_warm_round_reads_none_of_the_other_large_bags(variant, tmp_path):
 
 
 def test_past_the_training_bound_rare_labels_stay_and_probabilities_keep_their_level(monkeypatch):
-    monkeypatch.setattr("nextbag_learning.labels.MAX_TRAINING_BAGS", 60)
+    monkeypatch.setattr("nextbag_learning.training.MAX_TRAINING_BAGS", 60)
     truth = np.arange(400) % 20 == 0
     arrays = np.random.default_rng(0).normal(size=(400, 2, 2)) + truth[:, None, None]
     model = learner_for(arrays, {"model": "nsk"}).fit(labels_for(truth, range(398)))

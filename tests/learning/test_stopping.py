@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import cohen_kappa_score
 
-from nextbag_learning.stopping import STABLE_THRESHOLD, checkpoints, is_stable, stability
+from nextbag_learning.judging.stopping import STABLE_THRESHOLD, checkpoints, is_stable, stability
 
 
 def column(positives, bags=1000):

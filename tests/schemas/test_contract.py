@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from marshmallow import ValidationError
 
-from nextbag_learning import MODELS, STRATEGIES, LearnerConfig, Smile
+from nextbag_learning import MODELS, STRATEGIES, LearnerConfig, ShuffleOptions
 from nextbag_schemas import options
 from nextbag_schemas.instances import matrix_from_lists
 from nextbag_schemas.sessions import SessionChanges, changed_settings, new_settings
@@ -21,7 +21,7 @@ OPENAPI = Path(__file__).parents[2] / "openapi.yaml"
 def test_options_are_the_learners_own():
     wire = {name: options.defaults(schema) for name, schema in options.MODEL_OPTIONS.items()}
     assert wire == {name: asdict(method.Options()) for name, method in MODELS.items()}
-    assert options.defaults(options.Smile) == asdict(Smile())
+    assert options.defaults(options.Smile) == asdict(ShuffleOptions())
     assert set(options.STRATEGIES) == set(STRATEGIES)
     assert LearnerConfig.from_settings(new_settings({})) == LearnerConfig.from_settings({})
 

@@ -7,7 +7,7 @@ from itertools import islice, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from nextbag_learning.stopping import stability
+from nextbag_learning import stability
 from nextbag_workers.view import View
 
 WATCHED_BAGS = 50_000  # stability is taken on at most about this many, evenly spread over the pool

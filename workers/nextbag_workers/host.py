@@ -12,7 +12,7 @@ from typing import Any
 from redis import RedisError
 from rq import Queue
 
-from nextbag_learning import Learner
+from nextbag_learning import Learner, interruptible
 from nextbag_store.errors import Missing, StoreError, Unavailable
 from nextbag_store.queue import ANY_WORKER, CLAIM_MS, KINDS, REPORTS, TRAINING, kind_of_report
 from nextbag_store.store import Store
@@ -45,9 +45,7 @@ class Host:
         self.run_waiting: Callable[[list[Queue]], bool] = lambda queues: False
         self.stopping = False
         self._counted_bytes = COUNTED_SHARE * cache_bytes - threads * THREAD_BYTES
-        self._new_learner = partial(
-            Learner, pause=self._pause, cache_bytes=int(cache_bytes * LEARNER_SHARE), threads=threads
-        )
+        self._new_learner = partial(Learner, cache_bytes=int(cache_bytes * LEARNER_SHARE), threads=threads)
         self._warm: dict[str, WarmSession] = {}  # least recently used first
         self._sizes: dict[str, int] = {}
         self._computing: list[str] = []  # sessions whose learner is further up the stack
@@ -132,7 +130,8 @@ class Host:
         self._computing.append(uid)
         self._next_glance = time.monotonic() + (0 if self._preparing else TURN_SECONDS)
         try:
-            yield
+            with interruptible(self._pause):
+                yield
         finally:
             self._computing.pop()
             self._keep_to_budget(uid)

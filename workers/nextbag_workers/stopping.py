@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import takewhile
 
-from nextbag_learning.stopping import STABLE_CHECKPOINTS, checkpoints, is_stable
+from nextbag_learning import STABLE_CHECKPOINTS, checkpoints, is_stable
 from nextbag_workers.checkpoints import checkpoint_at, stabilities
 from nextbag_workers.view import View
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from .auto import Auto
+from .auto import AutoMethod
 from .base import Method
-from .milic import Milic
-from .nsk import Nsk
+from .milic import MilicMethod
+from .nsk import NskMethod
 
-MODELS: dict[str, type[Method[Any]]] = {"nsk": Nsk, "milic": Milic, "auto": Auto}
+MODELS: dict[str, type[Method[Any]]] = {"nsk": NskMethod, "milic": MilicMethod, "auto": AutoMethod}

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import zlib
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
@@ -11,11 +10,11 @@ from typing import Any, ClassVar, Generic, TypeVar
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
-from ..bags import Bags
-from ..smile import Shuffled, Smile
-from ..snapshot import Snapshot
+from ..pool.bags import Bags
+from ..pool.snapshot import Snapshot
 from ..stored import Stored
-from ..svm import Svm
+from .smile import Shuffled, ShuffleOptions
+from .svm import Svm
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,18 +31,19 @@ class Scorer(Stored, ABC):
 
 
 @dataclass(frozen=True)
-class Training:
+class Problem:
     """The labeled bags of one class against the rest, in upload order. Both sides have at least one."""
 
     indices: Ints
     positive: Bools
-    smile: Smile
+    smile: ShuffleOptions
     seed: int
+    fingerprint: str
+    """Of the training set that these labels come from."""
 
     def rng(self) -> np.random.Generator:
-        """Randomness that follows from the seed and these labels alone."""
-        labels = (2 * self.indices + self.positive).astype(np.uint32)
-        return np.random.default_rng([self.seed, zlib.crc32(labels.tobytes())])
+        """Randomness that follows from the seed and the training set alone."""
+        return np.random.default_rng([self.seed, int(self.fingerprint, 16)])
 
     def shuffle(self, labeled: Bags) -> Shuffled:
         return self.smile.shuffle(labeled.sizes, self.positive, self.rng())
@@ -53,7 +53,7 @@ S = TypeVar("S", bound=Scorer)
 
 
 @dataclass(frozen=True)
-class Fit(Generic[S]):
+class Solution(Generic[S]):
     scorer: S
     svm: Svm
     """Its first rows are the labeled bags, in their order; shuffled bags follow."""
@@ -71,7 +71,7 @@ class Method(ABC, Generic[S]):
         self.snapshot = snapshot
 
     @abstractmethod
-    def fit(self, training: Training) -> Fit[S]:
+    def fit(self, problem: Problem) -> Solution[S]:
         """Train, leaving work on the whole pool to `score_pool` where possible."""
 
     @abstractmethod

@@ -6,26 +6,22 @@ Wu, Zhang, Wan and Yue, "A New Multiple Instance Learning Algorithm based on Ins
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
-from sklearn.svm import _liblinear
 
 from ..arrays import Bools, Floats, Ints, smallest
-from ..bags import Bags
-from ..geometry import Transform, nearest_distances, rbf, reciprocal, squared_distances
-from ..reduction import covered
-from ..snapshot import Snapshot
-from ..space import Space
-from ..svm import solve_svm
-from .base import Fit, Method, Scorer, Training, require_positive
+from ..pool.bags import Bags
+from ..pool.geometry import Transform, nearest_distances, rbf, reciprocal, squared_distances
+from ..pool.reduction import covered
+from ..pool.snapshot import Snapshot
+from ..pool.space import Space
+from ..solvers import l1_logistic
+from ..work import lazy
+from .base import Method, Problem, Scorer, Solution, require_positive
+from .svm import solve_svm
 
 MAX_CANDIDATES = 512
 """Instances that go into the L1 pruning: the most consistent, when the positive bags offer more."""
-
-L1_LOGISTIC_SOLVER = 6
-L1_TOLERANCE = 1e-5
-"""At LIBLINEAR's default of 0.01, the solver stops with four times the prototypes of the true solution."""
 
 
 def unit_range(snapshot: Snapshot) -> Transform:
@@ -37,13 +33,13 @@ def unit_range(snapshot: Snapshot) -> Transform:
     return Transform.of(centre, scale * np.sqrt(2 / (variance or 1)))
 
 
-def consistent_instances(space: Space, training: Training, per_bag: int) -> tuple[Ints, Floats]:
+def consistent_instances(space: Space, problem: Problem, per_bag: int) -> tuple[Ints, Floats]:
     """Algorithm 1: the (bag, row) of each chosen instance, and its distance to each labeled bag."""
-    sources, positive = training.indices[training.positive], training.positive
+    sources, positive = problem.indices[problem.positive], problem.positive
     # The logarithm of IC, with each class's mean in place of its sum so that neither swamps the other.
     contrast = np.where(positive, -1 / positive.sum(), 1 / (~positive).sum())
     chosen, columns, consistencies = [], [], []
-    for bag, distances in zip(sources.tolist(), space.between(sources, training.indices), strict=True):
+    for bag, distances in zip(sources.tolist(), space.between(sources, problem.indices), strict=True):
         consistency = contrast @ distances
         rows = np.argsort(-consistency, kind="stable")[:per_bag]
         chosen += [(bag, row) for row in rows.tolist()]
@@ -55,25 +51,9 @@ def consistent_instances(space: Space, training: Training, per_bag: int) -> tupl
 
 def prune(similarities: Floats, positive: Bools, cost: float) -> Ints:
     """The columns that L1 logistic regression keeps, or all of them if it keeps none."""
-    _liblinear.set_verbosity_wrap(0)
     # Uncentred, every column resembles the intercept, and the solve takes several times as long.
     centred = similarities - similarities.mean(axis=0, dtype=np.float64)
-    # What LogisticRegression(solver="liblinear") calls, after checks that take longer than the solve.
-    weights, _ = _liblinear.train_wrap(
-        X=np.ascontiguousarray(centred),
-        Y=positive.astype(np.float64),
-        is_sparse=False,
-        solver_type=L1_LOGISTIC_SOLVER,
-        eps=L1_TOLERANCE,
-        bias=1.0,
-        C=cost,
-        class_weight=np.ones(2),
-        max_iter=100,
-        random_seed=0,
-        epsilon=0.0,
-        sample_weight=np.ones(len(positive)),
-    )
-    kept = np.flatnonzero(weights[0, :-1])
+    kept = np.flatnonzero(l1_logistic(centred, positive, cost))
     return kept if len(kept) else np.arange(similarities.shape[1])
 
 
@@ -83,10 +63,10 @@ def features_of(distances: Floats) -> Floats:
     return features
 
 
-def without_own(distances: Floats, sources: Ints, training: Training) -> Floats:
+def without_own(distances: Floats, sources: Ints, problem: Problem) -> Floats:
     """Each bag's distances to its own prototypes, which are 0, become the other positives' mean."""
-    others = distances[training.positive].sum(axis=0) / max(1, training.positive.sum() - 1)
-    return np.where(training.indices[:, None] == sources[:, 0], others, distances)
+    others = distances[problem.positive].sum(axis=0) / max(1, problem.positive.sum() - 1)
+    return np.where(problem.indices[:, None] == sources[:, 0], others, distances)
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +94,7 @@ class MilicScorer(Scorer):
         return self.decide(squared_distances(self.transform(instances), self.prototypes))
 
 
-class Milic(Method[MilicScorer]):
+class MilicMethod(Method[MilicScorer]):
     @dataclass(frozen=True)
     class Options:
         K: int = 5
@@ -126,19 +106,19 @@ class Milic(Method[MilicScorer]):
         def __post_init__(self) -> None:
             require_positive(self, "K", "C", "gamma", "l1_C")
 
-    @cached_property
+    @lazy
     def space(self) -> Space:
         return Space(self.snapshot, "unit range", unit_range)
 
-    def fit(self, training: Training) -> Fit[MilicScorer]:
-        options, positive = self.options, training.positive
-        sources, distances = consistent_instances(self.space, training, options.K)
+    def fit(self, problem: Problem) -> Solution[MilicScorer]:
+        options, positive = self.options, problem.positive
+        sources, distances = consistent_instances(self.space, problem, options.K)
         kept = prune(np.exp(-distances), positive, options.l1_C)
         sources, distances = sources[kept], distances[:, kept]
         prototypes = self.space.instances(sources.tolist())
-        if training.smile.bags:
-            labeled = self.snapshot.take(training.indices)
-            used, shuffled = training.shuffle(labeled).compact()
+        if problem.smile.bags:
+            labeled = self.snapshot.take(problem.indices)
+            used, shuffled = problem.shuffle(labeled).compact()
             to_drawn = squared_distances(self.space.transform(labeled.instances[used]), prototypes)
             distances = np.vstack([distances, shuffled.min_of(to_drawn)])
             positive = np.concatenate([positive, shuffled.positive])
@@ -155,8 +135,8 @@ class Milic(Method[MilicScorer]):
             svm.bias,
             options.gamma,
         )
-        return Fit(
-            scorer, svm, scorer.decide(without_own(distances[: len(training.indices)], sources, training))
+        return Solution(
+            scorer, svm, scorer.decide(without_own(distances[: len(problem.indices)], sources, problem))
         )
 
     def score_pool(self, scorer: MilicScorer) -> Floats:

@@ -7,20 +7,20 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from ..arrays import BLOCK_VALUES, Floats, Ints
-from ..bags import Bags
-from ..geometry import Transform, rbf
-from ..moments import bag_means, standardization
-from ..reduction import thin
-from ..smile import Shuffled
-from ..space import Space
-from ..svm import solve_linear_svm, solve_svm
-from .base import Fit, Method, Scorer, Training, require_positive
+from ..arrays import Floats, Ints
+from ..pool.bags import Bags
+from ..pool.geometry import Transform, rbf
+from ..pool.moments import bag_means, standardization
+from ..pool.reduction import thin
+from ..pool.space import Space
+from ..work import lazy, slices
+from .base import Method, Problem, Scorer, Solution, require_positive
+from .smile import Shuffled
+from .svm import solve_linear_svm, solve_svm
 
 EXACT_RBF_INSTANCES = 100_000
 EXACT_RBF_VALUES = 2**24
@@ -56,13 +56,13 @@ class RbfScorer(LinearScorer):
 
     def score_instances(self, instances: Floats) -> Floats:
         points = self.transform(instances)
-        parts = np.array_split(points, 1 + len(points) * len(self.centres) // BLOCK_VALUES)
-        return (
-            np.concatenate([rbf(part, self.centres, self.gamma) @ self.weights for part in parts]) + self.bias
+        kernels = (
+            rbf(points[rows], self.centres, self.gamma) for rows in slices(len(points), len(self.centres))
         )
+        return np.concatenate([kernel @ self.weights for kernel in kernels]) + self.bias
 
 
-class Nsk(Method[Any]):
+class NskMethod(Method[Any]):
     @dataclass(frozen=True)
     class Options:
         kernel: str = "linear"
@@ -75,7 +75,7 @@ class Nsk(Method[Any]):
                 raise ValueError(f'kernel must be "linear" or "rbf", not {self.kernel!r}')
             require_positive(self, "C", "gamma")
 
-    @cached_property
+    @lazy
     def _kernel(self) -> Method[Any]:
         if self.options.kernel == "linear":
             return _Linear(self.options, self.snapshot)
@@ -84,8 +84,8 @@ class Nsk(Method[Any]):
         exact = small and not self.snapshot.has_large
         return (_ExactRbf if exact else _LandmarkRbf)(self.options, self.snapshot)
 
-    def fit(self, training: Training) -> Fit[Any]:
-        return self._kernel.fit(training)
+    def fit(self, problem: Problem) -> Solution[Any]:
+        return self._kernel.fit(problem)
 
     def score_pool(self, scorer: Any) -> Floats:
         return self._kernel.score_pool(scorer)
@@ -100,20 +100,20 @@ class Nsk(Method[Any]):
 class _Linear(Method[LinearScorer]):
     """The kernel is the dot product of the bags' means, so the pool is scored by one product."""
 
-    @cached_property
+    @lazy
     def transform(self) -> Transform:
         return standardization(self.snapshot)
 
-    def fit(self, training: Training) -> Fit[LinearScorer]:
+    def fit(self, problem: Problem) -> Solution[LinearScorer]:
         transform = self.transform
-        means, positive = self._standard_means(transform, training.indices), training.positive
-        if training.smile.bags:
-            labeled = self.snapshot.take(training.indices, thin)
-            used, shuffled = training.shuffle(labeled).compact()
+        means, positive = self._standard_means(transform, problem.indices), problem.positive
+        if problem.smile.bags:
+            labeled = self.snapshot.take(problem.indices, thin)
+            used, shuffled = problem.shuffle(labeled).compact()
             means = np.vstack([means, shuffled.mean_of(transform(labeled.instances[used]))])
             positive = np.concatenate([positive, shuffled.positive])
         svm = solve_linear_svm(means, positive, self.options.C)
-        return Fit(LinearScorer(transform, svm.weights @ means, svm.bias), svm)
+        return Solution(LinearScorer(transform, svm.weights @ means, svm.bias), svm)
 
     def score_pool(self, scorer: LinearScorer) -> Floats:
         origin, means = bag_means(self.snapshot)
@@ -133,11 +133,11 @@ class _Linear(Method[LinearScorer]):
 
 
 class _Rbf(Method[RbfScorer]):
-    @cached_property
+    @lazy
     def space(self) -> Space:
         return Space(self.snapshot, "standard", lambda pool: Transform.standardizing(pool.sample_instances()))
 
-    @cached_property
+    @lazy
     def gamma(self) -> float:
         return float(self.options.gamma or 1 / max(1, int(np.count_nonzero(self.space.transform.scale))))
 
@@ -145,28 +145,27 @@ class _Rbf(Method[RbfScorer]):
 class _ExactRbf(_Rbf):
     """Caches each labeled instance's mean kernel with every pool bag. Shuffled bags only reweight them."""
 
-    def fit(self, training: Training) -> Fit[RbfScorer]:
-        labeled = self.space.take(training.indices)
-        shuffled = training.shuffle(labeled)
+    def fit(self, problem: Problem) -> Solution[RbfScorer]:
+        labeled = self.space.take(problem.indices)
+        shuffled = problem.shuffle(labeled)
         count = len(labeled.instances)
-        left = self._to_labeled(training.indices, labeled, shuffled)
+        left = self._to_labeled(problem.indices, labeled, shuffled)
         among = self._among_shuffled(labeled.instances, shuffled)
         gram = np.hstack([left, np.vstack([left[len(labeled) :].T, among])])
         svm = solve_svm(
-            (gram + gram.T) / 2, np.concatenate([training.positive, shuffled.positive]), self.options.C
+            (gram + gram.T) / 2, np.concatenate([problem.positive, shuffled.positive]), self.options.C
         )
         weights = np.repeat(svm.weights[: len(labeled)] / labeled.sizes, labeled.sizes)
         weights += shuffled.spread(svm.weights[len(labeled) :], count)
         scorer = RbfScorer(
-            self.space.transform, weights, svm.bias, self.gamma, labeled.instances, training.indices
+            self.space.transform, weights, svm.bias, self.gamma, labeled.instances, problem.indices
         )
-        return Fit(scorer, svm)
+        return Solution(scorer, svm)
 
     def _to_labeled(self, indices: Ints, labeled: Bags, shuffled: Shuffled) -> Floats:
         """(labeled then shuffled bags, labeled bags): their kernel."""
         tables, parts = self._tables(indices), []
-        for some in np.array_split(indices, 1 + len(indices) * len(labeled.instances) // (8 * BLOCK_VALUES)):
-            self.snapshot.pause()
+        for some in (indices[rows] for rows in slices(len(indices), len(labeled.instances) // 8)):
             kernel = np.empty((len(labeled.instances), len(some)), np.float32)
             np.concatenate([table.take(some, axis=0).T for table in tables], out=kernel)
             parts.append(np.vstack([labeled.mean_of(kernel), shuffled.mean_of(kernel)]))
@@ -178,9 +177,8 @@ class _ExactRbf(_Rbf):
         used, shuffled = shuffled.compact()
         points = instances[used]
         to_points = []
-        for part in np.array_split(points, 1 + len(points) ** 2 // BLOCK_VALUES):
-            self.snapshot.pause()
-            to_points.append(shuffled.mean_of(rbf(points, part, self.gamma)).T)
+        for rows in slices(len(points), len(points)):
+            to_points.append(shuffled.mean_of(rbf(points, points[rows], self.gamma)).T)
         return shuffled.mean_of(np.vstack(to_points, dtype=np.float64))
 
     def _tables(self, bags: Ints) -> list[Floats]:
@@ -212,7 +210,7 @@ class _ExactRbf(_Rbf):
 class _LandmarkRbf(_Rbf):
     """Nyström's approximation: each bag becomes a mean of features, and the model is linear in them."""
 
-    @cached_property
+    @lazy
     def _landmarks(self) -> tuple[Floats, Floats]:
         """The landmarks, and the matrix that turns kernels with them into orthonormal features."""
 
@@ -238,19 +236,21 @@ class _LandmarkRbf(_Rbf):
             work=len(self._landmarks[0]),
         )
 
-    def fit(self, training: Training) -> Fit[RbfScorer]:
+    def fit(self, problem: Problem) -> Solution[RbfScorer]:
         landmarks, basis = self._landmarks
-        means, positive = self._table()[training.indices], training.positive
-        if training.smile.bags:
-            labeled = self.snapshot.take(training.indices, thin)
-            used, shuffled = training.shuffle(labeled).compact()
+        means, positive = self._table()[problem.indices], problem.positive
+        if problem.smile.bags:
+            labeled = self.snapshot.take(problem.indices, thin)
+            used, shuffled = problem.shuffle(labeled).compact()
             drawn = shuffled.mean_of(self._to_landmarks(labeled.instances[used]))
             means, positive = np.vstack([means, drawn]), np.concatenate([positive, shuffled.positive])
         features = means @ basis
         svm = solve_linear_svm(features, positive, self.options.C)
         weights = basis @ (svm.weights @ features)
         no_bags = np.empty(0, np.int64)
-        return Fit(RbfScorer(self.space.transform, weights, svm.bias, self.gamma, landmarks, no_bags), svm)
+        return Solution(
+            RbfScorer(self.space.transform, weights, svm.bias, self.gamma, landmarks, no_bags), svm
+        )
 
     def score_pool(self, scorer: RbfScorer) -> Floats:
         scores: Floats = self._table() @ scorer.weights.astype(np.float32) + scorer.bias

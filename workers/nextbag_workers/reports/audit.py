@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.metrics import roc_auc_score
 
-from nextbag_learning.audit import MIN_PER_CLASS, draw_audit, estimate_quality
+from nextbag_learning import MIN_PER_CLASS, draw_audit, estimate_quality
 from nextbag_store.errors import Conflict
 from nextbag_workers.reports.request import ReportRequest
 from nextbag_workers.view import View

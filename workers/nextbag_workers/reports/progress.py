@@ -6,7 +6,7 @@ from dataclasses import asdict
 from itertools import islice
 from typing import Any
 
-from nextbag_learning.stopping import STABLE_THRESHOLD, checkpoints, is_stable
+from nextbag_learning import STABLE_THRESHOLD, checkpoints, is_stable
 from nextbag_workers import stopping
 from nextbag_workers.checkpoints import checkpoint_at, stabilities
 from nextbag_workers.reports.audit import AnsweredAudit

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from nextbag_learning.arrays import smallest
+from nextbag_learning import smallest
 from nextbag_store.segments import Segment, SegmentEntry
 from nextbag_workers.pool import as_bags
 from nextbag_workers.reports.request import ReportRequest

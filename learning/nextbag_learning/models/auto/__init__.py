@@ -1,5 +1,5 @@
 """The default model: one SVM over three kernels that the unlabeled pool shapes. docs/auto.md defines it."""
 
-from .blend import Auto
+from .blend import AutoMethod
 
-__all__ = ["Auto"]
+__all__ = ["AutoMethod"]

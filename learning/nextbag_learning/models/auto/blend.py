@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from ...arrays import Bools, Floats, Ints
-from ...bags import Bags
-from ...svm import solve_svm
-from ..base import Fit, Method, Scorer, Training
+from ...pool.bags import Bags
+from ...work import lazy
+from ..base import Method, Problem, Scorer, Solution
+from ..svm import solve_svm
 from .landmarks import Landmarks
 from .prototypes import Prototypes, choose_prototypes
 from .space import SphereSpace, nearest_on_sphere
@@ -52,7 +52,7 @@ class AutoScorer(Scorer):
         scores += self._extent_scores(extents)
         return scores
 
-    @cached_property
+    @lazy
     def _extent_scores(self) -> Callable[[Floats], Floats]:
         return self.extent_kernel.weighted_sum(self.support, self.support_weights)
 
@@ -75,36 +75,36 @@ def kernel_shares(gap: float) -> list[float]:
     return list((weights / weights.sum()).tolist())
 
 
-class Auto(Method[AutoScorer]):
+class AutoMethod(Method[AutoScorer]):
     @dataclass(frozen=True)
     class Options:
         """There is nothing to tune."""
 
-    @cached_property
+    @lazy
     def space(self) -> SphereSpace:
         return SphereSpace(self.snapshot)
 
-    @cached_property
+    @lazy
     def summaries(self) -> Summaries:
         return Summaries(self.space)
 
-    def fit(self, training: Training) -> Fit[AutoScorer]:
-        summaries, count = self.summaries, len(training.indices)
-        choice = choose_prototypes(self.space, training)
+    def fit(self, problem: Problem) -> Solution[AutoScorer]:
+        summaries, count = self.summaries, len(problem.indices)
+        choice = choose_prototypes(self.space, problem)
         prototype_share, extent_share, set_share = kernel_shares(choice.gap)
 
         matches = choice.prototypes.of_closeness(choice.closeness).astype(np.float64)
-        extents = summaries.extents(training.indices)
+        extents = summaries.extents(problem.indices)
         gram = prototype_share * matches @ matches.T
         gram += extent_share * summaries.extent_kernel(extents, extents)
-        shuffled_sets, mixtures, shuffled_positive = self._shuffle(training)
+        shuffled_sets, mixtures, shuffled_positive = self._shuffle(problem)
         mixed = mixtures @ gram
         gram = np.block([[gram, mixed.T], [mixed, mixed @ mixtures.T]])
-        sets = np.vstack([summaries.sets[training.indices], shuffled_sets], dtype=np.float64)
+        sets = np.vstack([summaries.sets[problem.indices], shuffled_sets], dtype=np.float64)
         gram += set_share * sets @ sets.T
 
         costs = np.repeat([COST, COST * SHUFFLED_WEIGHT], [count, len(mixtures)])
-        svm = solve_svm((gram + gram.T) / 2, np.concatenate([training.positive, shuffled_positive]), costs)
+        svm = solve_svm((gram + gram.T) / 2, np.concatenate([problem.positive, shuffled_positive]), costs)
         weights = svm.weights[:count] + svm.weights[count:] @ mixtures
         used = weights != 0
         scorer = AutoScorer(
@@ -122,23 +122,23 @@ class Auto(Method[AutoScorer]):
         )
         # Shuffled bags would stand in for a bag that calibration leaves out, so it gets an SVM without them.
         if len(mixtures):
-            svm = solve_svm(svm.gram[:count, :count], training.positive, COST)
-        unseen_closeness = choice.closeness - choice.optimism * training.positive[:, None]
+            svm = solve_svm(svm.gram[:count, :count], problem.positive, COST)
+        unseen_closeness = choice.closeness - choice.optimism * problem.positive[:, None]
         excess = matches - choice.prototypes.of_closeness(unseen_closeness)
         fitted = svm.gram @ svm.weights + svm.bias
-        return Fit(scorer, svm, fitted - excess @ (prototype_share * svm.weights @ matches))
+        return Solution(scorer, svm, fitted - excess @ (prototype_share * svm.weights @ matches))
 
-    def _shuffle(self, training: Training) -> tuple[Floats, Floats, Bools]:
+    def _shuffle(self, problem: Problem) -> tuple[Floats, Floats, Bools]:
         """SMILe's bags: their set features, the share that each labeled bag has in them, and their labels.
 
         A maximum grows with a bag's size, so in the other two kernels a shuffled bag's size would give
         its label away. There it counts as the mixture of the bags that it was drawn from.
         """
-        features, count = self.summaries.set_features, len(training.indices)
-        if not training.smile.bags:
+        features, count = self.summaries.set_features, len(problem.indices)
+        if not problem.smile.bags:
             return np.empty((0, len(features.centre))), np.empty((0, count)), np.empty(0, bool)
-        labeled = self.space.take(training.indices)
-        shuffled = training.shuffle(labeled)
+        labeled = self.space.take(problem.indices)
+        shuffled = problem.shuffle(labeled)
         drawn, compact = shuffled.compact()
         kinds, _ = self.space.landmarks.locate(labeled.instances[drawn])
         sizes = np.diff(shuffled.offsets)

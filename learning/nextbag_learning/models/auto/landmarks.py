@@ -11,8 +11,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Floats
-from ...geometry import squared_norms, unit_rows
-from ...snapshot import Snapshot
+from ...pool.geometry import squared_norms, unit_rows
+from ...pool.snapshot import Snapshot
 from ...stored import Stored
 from .sphere import Sphere, sample_with_bags
 
@@ -41,7 +41,6 @@ class Landmarks(Stored):
         distinct = {instance.tobytes(): row for row, instance in enumerate(instances)}
         points = sample[list(distinct.values())[:LANDMARKS]]
         for _ in range(LANDMARK_ROUNDS):
-            snapshot.pause()
             members = np.equal.outer(np.arange(len(points)), (sample @ points.T).argmax(axis=1))
             points = unit_rows(members @ sample + 1e-3 * points)
         return cls(points)

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Bools, Floats, Ints, smallest
-from ...space import Space
+from ...pool.space import Space
 from ...stored import Stored
-from ..base import Training
+from ..base import Problem
 from .summaries import REFERENCE_BAGS
 
 SOURCE_BAGS = 32
@@ -70,10 +70,10 @@ def _moments(values: Floats, counted: Bools) -> tuple[Floats, Floats]:
     return mean, np.sqrt((np.square(values - mean) * counted).sum(axis=0) / counts + TINY**2)
 
 
-def _source_bags(training: Training) -> Ints:
+def _source_bags(problem: Problem) -> Ints:
     """A sample of the positives that a new label changes by one bag at most, so that caches last."""
-    positives = training.indices[training.positive]
-    priorities = (positives + training.seed % 2**32 + 1) * 0.6180339887498949 % 1
+    positives = problem.indices[problem.positive]
+    priorities = (positives + problem.seed % 2**32 + 1) * 0.6180339887498949 % 1
     return np.sort(positives[smallest(priorities, SOURCE_BAGS)])
 
 
@@ -88,19 +88,19 @@ def _left_out_closeness(closeness: Floats, own: Bools, votes: Floats) -> Floats:
     return left_out
 
 
-def choose_prototypes(space: Space, training: Training) -> Choice:
+def choose_prototypes(space: Space, problem: Problem) -> Choice:
     """The instances of positive bags that other positives come unusually close to, and negatives do not."""
-    positive, sources = training.positive, _source_bags(training)
+    positive, sources = problem.positive, _source_bags(problem)
     reference = space.snapshot.sample_bags(REFERENCE_BAGS)
-    targets = np.union1d(training.indices, reference)
+    targets = np.union1d(problem.indices, reference)
     tables = space.between(sources, targets)
     owners = np.repeat(sources, [table.shape[1] for table in tables])
     distances = np.hstack(tables)
     to_reference, counted = distances[targets.searchsorted(reference)], reference[:, None] != owners
     usual, spread = _moments(to_reference, counted)
 
-    own = training.indices[:, None] == owners
-    closeness = np.where(own, 0, (usual - distances[targets.searchsorted(training.indices)]) / spread)
+    own = problem.indices[:, None] == owners
+    closeness = np.where(own, 0, (usual - distances[targets.searchsorted(problem.indices)]) / spread)
     np.clip(closeness, -CLOSEST, CLOSEST, out=closeness)
     others = int(positive.sum()) - 1
     votes = np.where(positive, 1 / max(others, 1), -NEGATIVE_WEIGHT / (~positive).sum()).astype(np.float32)

@@ -7,10 +7,10 @@ from collections.abc import Callable, Hashable, Iterator
 import numpy as np
 
 from ...arrays import Floats, Ints
-from ...bags import Bags
-from ...reduction import cover
-from ...snapshot import Block, Reducer, Snapshot
-from ...space import Space
+from ...pool.bags import Bags
+from ...pool.reduction import cover
+from ...pool.snapshot import PoolBlock, Reducer, Snapshot
+from ...pool.space import Space
 from .landmarks import LANDMARKS, Landmarks
 from .sphere import Sphere, fit_sphere
 
@@ -25,7 +25,7 @@ class _CoveredOnSphere(Snapshot):
     def bag(self, index: int, reduce: Reducer = cover) -> Floats:
         return super().bag(index, self._sphere.cover)
 
-    def blocks(self, start: int = 0, *, whole: bool = False, work: int = 0) -> Iterator[Block]:
+    def blocks(self, start: int = 0, *, whole: bool = False, work: int = 0) -> Iterator[PoolBlock]:
         """Every pass gets the same blocks, so that it finds what an earlier one cached for them."""
         return super().blocks(start, whole=whole, work=LANDMARKS)
 
@@ -56,28 +56,28 @@ class SphereSpace(Space):
             key, lambda: self.landmarks.locate(self.transform(self.snapshot.bag(index)))[1]
         )
 
-    def mean_kinds(self, block: Block) -> Floats:
+    def mean_kinds(self, block: PoolBlock) -> Floats:
         """Of each bag. What `_nearest_to` needs comes of the same work, so it is cached on the way."""
         kinds, terms = self._survey(block)
         self.snapshot.cache.put(self._terms_key(block), terms)
         return block.mean_of(kinds)
 
-    def _survey(self, block: Block) -> tuple[Floats, Floats]:
+    def _survey(self, block: PoolBlock) -> tuple[Floats, Floats]:
         """The instances' kinds, and two terms for each: 1 over its whitened length, and its allowance."""
         points = self.transform(block.instances)
         kinds, allowances = self.landmarks.locate(points)
         return kinds, np.array([points[:, -1] / self.transform.lift, allowances])
 
-    def _terms_key(self, block: Block) -> Hashable:
+    def _terms_key(self, block: PoolBlock) -> Hashable:
         return self.key, "terms", block.start, len(block)
 
-    def _nearest_to(self, points: Floats) -> Callable[[Block], Floats]:
+    def _nearest_to(self, points: Floats) -> Callable[[PoolBlock], Floats]:
         """With the whitening moved onto the few points, a pass is one product and not two."""
         sphere, near_origin = self.transform, self.transform.is_near_origin()
         directions = sphere.scale @ points[:, :-1].T
         constants = sphere.lift * points[:, -1] - (sphere.centre @ directions if near_origin else 0)
 
-        def nearest(block: Block) -> Floats:
+        def nearest(block: PoolBlock) -> Floats:
             inverse_lengths, allowances = self.snapshot.cache.memo(
                 self._terms_key(block), lambda: self._survey(block)[1]
             )
@@ -92,7 +92,6 @@ class SphereSpace(Space):
         """(bags, points): the distances of a few pool bags."""
         parts, start = [], 0
         for bags in self.take(indices).blocks(len(points)):
-            self.snapshot.pause()
             allowances = [self._allowances_of(index) for index in indices[start : start + len(bags)].tolist()]
             parts.append(nearest_on_sphere(bags, np.concatenate(allowances), points))
             start += len(bags)

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import BLOCK_VALUES, Floats, Ints, offsets_of, smallest
-from ...bags import Bags, pooled_mean
-from ...geometry import Transform, reciprocal, squared_norms, unit_rows
-from ...reduction import COVER_STEP, REDUCED_SIZE, covered
-from ...snapshot import SAMPLE_VALUES, Snapshot
+from ...arrays import Floats, Ints, offsets_of, smallest
+from ...pool.bags import Bags, pooled_mean
+from ...pool.geometry import Transform, reciprocal, squared_norms, unit_rows
+from ...pool.reduction import COVER_STEP, REDUCED_SIZE, covered
+from ...pool.snapshot import SAMPLE_VALUES, Snapshot
+from ...solvers import eigen
+from ...work import slices
 
 SPARSE_SHARE = 0.9
 """Non-negative data with at least this share of zeros, such as TF-IDF, keeps its own scale."""
@@ -110,7 +111,6 @@ def feature_scale(snapshot: Snapshot) -> Transform:
         if sample.min() >= 0 and np.count_nonzero(sample) <= (1 - SPARSE_SHARE) * sample.size:
             return Transform.of(centre, reciprocal(np.full(len(centre), float(sample.max())), centre))
         deviations = sample - np.median(sample, axis=0)
-        snapshot.pause()
         squares = np.einsum("ij,ij->j", deviations, deviations, dtype=np.float64)
         spread = np.sqrt(squares / np.maximum(np.count_nonzero(deviations, axis=0), 1))
         return Transform.of(centre, reciprocal(spread, centre))
@@ -125,7 +125,6 @@ def sample_with_bags(snapshot: Snapshot) -> tuple[Floats, Ints]:
     rng = np.random.default_rng(snapshot.seed)
     parts = []
     for index in bags.tolist():
-        snapshot.pause()
         bag = snapshot.pool[index]
         parts.append(bag[rng.permutation(len(bag))[: count // len(bags)]])
     owners = np.repeat(bags, [len(part) for part in parts])
@@ -140,17 +139,15 @@ def scatter(vectors: Floats) -> Floats:
 
 def inverse_root(covariance: Floats, shrinkage: float) -> Floats:
     """The matrix that whitens this covariance, up to one factor."""
-    values, axes = np.linalg.eigh(covariance)
+    values, axes = eigen(covariance)
     matrix: Floats = axes / np.sqrt(np.maximum(values, 0) / (values.mean() or 1) + shrinkage)
     return matrix
 
 
-def denoising(noise: Floats, total: Floats, shrinkage: float, pause: Callable[[], None]) -> Floats:
+def denoising(noise: Floats, total: Floats, shrinkage: float) -> Floats:
     """Whitens the noise and damps the directions that hold little else. The widest come first."""
-    pause()
     matrix = inverse_root(noise, shrinkage)
-    pause()
-    variances, axes = np.linalg.eigh(matrix.T @ total @ matrix)
+    variances, axes = eigen(matrix.T @ total @ matrix)
     matrix = matrix @ axes
     signal = 1 - np.einsum("ij,ij->j", matrix, noise @ matrix) / np.maximum(variances, 1e-9)
     signal[variances < 1e-6 * variances[-1]] = 0
@@ -159,12 +156,11 @@ def denoising(noise: Floats, total: Floats, shrinkage: float, pause: Callable[[]
     return damped
 
 
-def neighbours(points: Floats, owners: Ints, pause: Callable[[], None]) -> Ints:
+def neighbours(points: Floats, owners: Ints) -> Ints:
     """(probes, neighbours): for each of the first points, those of other bags that are closest in angle."""
     points, found = unit_rows(points), []
     probes = np.arange(min(PROBES, len(points)))
-    for rows in np.array_split(probes, 1 + len(probes) * len(points) // BLOCK_VALUES):
-        pause()
+    for rows in (probes[part] for part in slices(len(probes), len(points))):
         cosines = points[rows] @ points.T
         cosines[owners[rows, None] == owners] = -2
         nearest = np.empty((len(rows), NEIGHBOURS), np.int64)
@@ -193,9 +189,9 @@ def fit_sphere(snapshot: Snapshot) -> Sphere:
     # Among few instances for their width, neighbours are strangers, and whitening would erase what differs.
     shrinkage = SHRINKAGE + SCARCITY_SHRINKAGE * (points.shape[1] / len(points)) ** 2
     for _ in range(ROUNDS):
-        near = neighbours(points @ matrix, owners, snapshot.pause)
+        near = neighbours(points @ matrix, owners)
         differences = (points[near] - points[: len(near), None]).reshape(near.size, -1)
-        matrix = denoising(scatter(differences) / 2, total, shrinkage, snapshot.pause)
+        matrix = denoising(scatter(differences) / 2, total, shrinkage)
     matrix /= np.sqrt(squared_norms(points @ matrix).mean()) or 1
     if projection is not None:
         matrix = projection @ matrix

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy.linalg import block_diag
 
 from ...arrays import Floats, Ints
-from ...bags import Bags
-from ...geometry import Transform, rbf, squared_norms
-from ...snapshot import Block, Snapshot
+from ...pool.bags import Bags
+from ...pool.geometry import Transform, rbf, squared_norms
+from ...pool.snapshot import PoolBlock, Snapshot
 from ...stored import Stored
+from ...work import lazy
 from .space import SphereSpace
 from .sphere import feature_scale
 
@@ -140,16 +140,16 @@ class Summaries:
         self.extent_kernel = memo((space.key, "extent kernel"), lambda: ExtentKernel.fit(space.snapshot))
         self.set_features = memo((space.key, "set features"), lambda: SetFeatures.fit(space))
 
-    @cached_property
+    @lazy
     def raw_extents(self) -> Floats:
         return pool_extents(self._snapshot)
 
     def extents(self, indices: Ints) -> Floats:
         return self.extent_kernel.transform(self.raw_extents[indices])
 
-    @cached_property
+    @lazy
     def sets(self) -> Floats:
-        def rows(block: Block) -> list[Floats]:
+        def rows(block: PoolBlock) -> list[Floats]:
             return [self.set_features(self._space.mean_kinds(block))]
 
         return self._snapshot.tables([(self._space.key, "sets")], lambda _: rows)[0]

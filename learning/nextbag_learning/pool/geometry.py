@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.utils.extmath import randomized_svd
 
-from .arrays import Floats
+from ..arrays import Floats
+from ..solvers import principal_axes
+from ..stored import Stored
 from .bags import Bags
-from .stored import Stored
 
 CONSTANT_RELATIVE = 2.0**-22
 CONSTANT_ABSOLUTE = 1e-12
@@ -42,9 +42,7 @@ class Transform(Stored):
     def whitening(cls, rows: Floats, components: int, shrinkage: float) -> Transform:
         """Onto the leading principal axes of the standardized rows, over `sqrt(variance + shrinkage)`."""
         standard = cls.standardizing(rows)
-        _, singular, axes = randomized_svd(
-            standard(rows), min(components, *rows.shape), n_iter=2, random_state=0
-        )
+        singular, axes = principal_axes(standard(rows), min(components, *rows.shape))
         scale = standard.scale[:, None] * axes.T / np.sqrt(singular**2 / len(rows) + shrinkage)
         return cls.of(standard.centre, scale)
 

@@ -15,10 +15,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit, softmax
 
-from .arrays import BLOCK_VALUES, Bools, Floats
-from .bags import Bags
-from .models.base import Scorer
-from .stored import flatten, restore
+from ..arrays import Bools, Floats
+from ..pool.bags import Bags
+from ..stored import flatten, restore
+from ..work import rows_per_block
+from .base import Scorer
 
 FORMAT = "nextbag-model"
 FORMAT_VERSION = 1
@@ -47,7 +48,7 @@ def _joined(bags: Iterable[Floats]) -> Iterator[Bags]:
     values = 0
     for bag in bags:
         block.append(bag)
-        if (values := values + bag.size) >= BLOCK_VALUES // 8:
+        if (values := values + bag.size) >= rows_per_block(8):
             yield Bags.join(block).as_float32()
             block, values = [], 0
     if block:

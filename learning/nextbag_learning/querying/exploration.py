@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Bools, Floats, Ints
-from .geometry import Transform, unit_rows
-from .snapshot import Snapshot
-from .space import whitened
+from ..arrays import Bools, Floats, Ints
+from ..pool.geometry import Transform, unit_rows
+from ..pool.snapshot import Snapshot
+from ..pool.space import whitened
 
 SAMPLE_BAGS = 1024
 FEWEST_SAMPLE_BAGS = 64
@@ -32,7 +32,6 @@ def _statistics(snapshot: Snapshot, indices: Ints) -> Floats:
     """The mean, maximum and minimum of each bag's whitened instances."""
     transform, rows = whitened(snapshot).transform, []
     for index in indices.tolist():
-        snapshot.pause()
         points = transform(snapshot.pool[index])
         rows.append(np.concatenate([points.mean(axis=0), points.max(axis=0), points.min(axis=0)]))
     return np.array(rows)

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
-from .arrays import BLOCK_VALUES, Floats, Ints, offsets_of, ranges
+from ..arrays import Floats, Ints, offsets_of, ranges
+from ..work import allow_interruption, lazy, rows_per_block
 
 
 class Bags:
@@ -52,7 +52,7 @@ class Bags:
     def width(self) -> int:
         return int(self.instances.shape[1])
 
-    @cached_property
+    @lazy
     def sizes(self) -> Ints:
         return self.offsets[1:] - self.offsets[:-1]
 
@@ -72,9 +72,10 @@ class Bags:
 
     def blocks(self, values_per_instance: int = 0) -> Iterator[Bags]:
         """Consecutive views of about one block of work each. No bag is divided."""
-        rows = max(1, BLOCK_VALUES // max(self.width, values_per_instance))
+        rows = rows_per_block(max(self.width, values_per_instance))
         start = 0
         while start < len(self):
+            allow_interruption()
             stop = max(start + 1, int(self.offsets.searchsorted(self.offsets[start] + rows, "right")) - 1)
             yield self.between(start, stop)
             start = stop
@@ -128,7 +129,10 @@ def _checked(number: int, bag: ArrayLike) -> Floats:
 
 
 class Pool:
-    """Segments of bags, numbered in upload order. They are never copied or joined."""
+    """Segments of bags, numbered in upload order. They are never copied or joined.
+
+    Other threads may read while one appends. Work may be interrupted before each read.
+    """
 
     def __init__(self, *segments: Bags) -> None:
         self._segments: list[Bags] = []
@@ -148,6 +152,7 @@ class Pool:
         return self._starts[-1]
 
     def __getitem__(self, index: int) -> Floats:
+        allow_interruption()
         segment = bisect_right(self._starts, index) - 1
         return self._segments[segment][index - self._starts[segment]]
 
@@ -160,10 +165,12 @@ class Pool:
         for first, segment in zip(self._starts, self._segments, strict=False):
             low, high = max(start - first, 0), min(stop - first, len(segment))
             if low < high:
+                allow_interruption()
                 yield segment if high - low == len(segment) else segment.between(low, high)
 
     def take(self, indices: Ints) -> Bags:
         """A copy of the chosen bags, in the order given."""
         if len(self._segments) == 1:
+            allow_interruption()
             return self._segments[0].take(indices)
         return Bags.join([self[index] for index in indices.tolist()])

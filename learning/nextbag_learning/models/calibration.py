@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from scipy.special import expit, softmax
 
-from .arrays import Bools, Floats, Ints, smallest
-from .labels import Labels
-from .models.base import Fit
+from ..arrays import Bools, Floats, Ints, smallest
+from ..training import LabelTable
+from .base import Solution
 
 MIN_LABELS_PER_SIDE = 3
 
@@ -29,7 +29,7 @@ MAX_FREE_VECTORS = 384
 NEWTON_STEPS = 16
 
 
-def left_out_scores(fit: Fit[Any], groups: Ints) -> Floats:
+def left_out_scores(fit: Solution[Any], groups: Ints) -> Floats:
     """Each labeled bag's score if its group had no weight in the SVM, without solving again.
 
     This is the span estimate of Chapelle and Vapnik (NIPS 1999): the support vectors on the margin
@@ -94,7 +94,7 @@ def fit_temperature(table: Floats, truth: Bools, weights: Floats, spread: float)
 
 
 def calibrate(
-    table: Floats, labels: Labels, pool_scores: Mapping[int, Floats], exclusive: bool
+    table: Floats, labels: LabelTable, pool_scores: Mapping[int, Floats], exclusive: bool
 ) -> Floats | None:
     """(classes, 2): each class's slope and intercept, from the labeled bags' left-out class scores.
 

@@ -1,20 +1,18 @@
-"""Which bags to ask about next."""
+"""The query strategies, by the name that a session's settings use."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
 
-from .arrays import Bools, Floats, Ints, smallest
+from ..arrays import Bools, Floats, Ints, smallest
+from ..pool.geometry import unit_rows
+from ..pool.snapshot import Snapshot
 from .exploration import explore
-from .geometry import unit_rows
-
-if TYPE_CHECKING:
-    from .model import Model
 
 WINDOW = 128
 """The best bags by the strategy, among which a diverse batch is sought."""
@@ -30,16 +28,30 @@ class Selection:
     reason: str
 
 
+class Ranker(Protocol):
+    """What a strategy may ask of a `Model`."""
+
+    snapshot: Snapshot
+    labeled: Ints
+    trained: bool
+
+    @property
+    def has_only_examples(self) -> bool: ...
+    def scores(self) -> Floats: ...
+    def margins(self) -> Floats: ...
+    def embed(self, indices: Ints) -> Floats: ...
+
+
 class Strategy(ABC):
     @abstractmethod
-    def select(self, model: Model, n: int, free: Bools, taken: Sequence[int]) -> Selection:
+    def select(self, model: Ranker, n: int, free: Bools, taken: Sequence[int]) -> Selection:
         """Choose up to `n` of the `free` bags, best first."""
 
 
 class SimpleMargin(Strategy):
     """Closest to the boundary: Tong and Koller, JMLR 2001. Batches follow Brinker, ICML 2003."""
 
-    def select(self, model: Model, n: int, free: Bools, taken: Sequence[int]) -> Selection:
+    def select(self, model: Ranker, n: int, free: Bools, taken: Sequence[int]) -> Selection:
         if not model.trained:
             return cold_start(model, n, free, taken)
         return Selection(diverse_batch(model.margins(), model.embed, n, free, taken), "margin")
@@ -48,7 +60,7 @@ class SimpleMargin(Strategy):
 class MostPositive(Strategy):
     """Highest score first, for finding rare positives."""
 
-    def select(self, model: Model, n: int, free: Bools, taken: Sequence[int]) -> Selection:
+    def select(self, model: Ranker, n: int, free: Bools, taken: Sequence[int]) -> Selection:
         if not model.trained:
             return cold_start(model, n, free, taken)
         return Selection(cheapest(-model.scores(), n, free).tolist(), "most_positive")
@@ -57,7 +69,7 @@ class MostPositive(Strategy):
 class Random(Strategy):
     """The control: one seeded order of the pool, whatever the labels."""
 
-    def select(self, model: Model, n: int, free: Bools, taken: Sequence[int]) -> Selection:
+    def select(self, model: Ranker, n: int, free: Bools, taken: Sequence[int]) -> Selection:
         return Selection(at_random(model, n, free), "random")
 
 
@@ -68,7 +80,7 @@ STRATEGIES: dict[str, Strategy] = {
 }
 
 
-def cold_start(model: Model, n: int, free: Bools, taken: Sequence[int]) -> Selection:
+def cold_start(model: Ranker, n: int, free: Bools, taken: Sequence[int]) -> Selection:
     if model.has_only_examples:
         return Selection(cheapest(-model.scores(), n, free).tolist(), "similar")
     chosen = explore(model.snapshot, n, free, [*model.labeled, *taken]) if free.any() else []
@@ -78,8 +90,8 @@ def cold_start(model: Model, n: int, free: Bools, taken: Sequence[int]) -> Selec
     return Selection(chosen, "explore")
 
 
-def at_random(model: Model, n: int, free: Bools) -> list[int]:
-    order = np.random.default_rng(model.config.seed).random(model.pool_size)
+def at_random(model: Ranker, n: int, free: Bools) -> list[int]:
+    order = np.random.default_rng(model.snapshot.seed).random(model.snapshot.size)
     return list(cheapest(order, n, free).tolist())
 
 

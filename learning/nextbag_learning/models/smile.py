@@ -8,14 +8,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from .arrays import Bools, Floats, Ints, offsets_of
-from .bags import pooled_mean
+from ..arrays import Bools, Floats, Ints, offsets_of
+from ..pool.bags import pooled_mean
 
 MAX_BAGS = 2000
 
 
 @dataclass(frozen=True)
-class Smile:
+class ShuffleOptions:
     bags: int = 20
     """Shuffled bags of each class; 0 turns shuffling off."""
     noise: float = 0.1

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
 
-from .arrays import BLOCK_VALUES, Floats, Ints, offsets_of
+from ..arrays import Floats, Ints, offsets_of
+from ..work import lazy, map_in_order, slices
 from .bags import Bags, Pool
 from .cache import Cache
-from .parallel import map_in_order
 from .reduction import EXACT_SIZE, cover, has_large
 
 Reducer: TypeAlias = Callable[[Floats, int], Floats]
@@ -22,7 +21,7 @@ SAMPLE_INSTANCES = 2**16
 SAMPLE_VALUES = 2**22
 
 
-class Block(Bags):
+class PoolBlock(Bags):
     """Consecutive bags of the pool in float32, of which the first has the index `start`."""
 
     def __init__(self, bags: Bags, start: int) -> None:
@@ -33,9 +32,8 @@ class Block(Bags):
 class Snapshot:
     """The first `size` bags of a pool. It stays valid when the pool grows or the cache is emptied."""
 
-    def __init__(self, pool: Pool, cache: Cache, pause: Callable[[], None], seed: int, threads: int) -> None:
-        self.pool, self.cache, self.pause, self.seed, self.threads = pool, cache, pause, seed, threads
-        self.size = len(pool)
+    def __init__(self, pool: Pool, size: int, cache: Cache, seed: int, threads: int) -> None:
+        self.pool, self.size, self.cache, self.seed, self.threads = pool, size, cache, seed, threads
         # Transforms are fitted on the first `basis` bags. In a large pool that number moves in steps of
         # up to a quarter, so most uploads leave the transforms, and all that is cached under them, alone.
         ignored_bits = self.size.bit_length() - 3 if self.size > WHOLE_BASIS_BAGS else 0
@@ -49,7 +47,7 @@ class Snapshot:
             lambda: np.concatenate([view.sizes for view in self.pool.views(0, self.size)], dtype=np.int32),
         )
 
-    @cached_property
+    @lazy
     def has_large(self) -> bool:
         return self.cache.memo(("has large", self.size), lambda: bool(self.sizes.max() > EXACT_SIZE))
 
@@ -63,7 +61,6 @@ class Snapshot:
             low, high = rows.searchsorted([first, first + len(view.instances)])
             parts.append(view.instances[rows[low:high] - first])
             first += len(view.instances)
-            self.pause()
         return np.concatenate(parts, dtype=np.float32)
 
     def sample_bags(self, count: int) -> Ints:
@@ -76,7 +73,6 @@ class Snapshot:
         bag = self.pool[index]
         if len(bag) <= EXACT_SIZE:
             return bag
-        self.pause()
         return self.cache.memo((reduce, index), lambda: reduce(bag, self.seed))
 
     def take(self, indices: Ints, reduce: Reducer = cover) -> Bags:
@@ -85,30 +81,22 @@ class Snapshot:
             return self.pool.take(indices).as_float32()
         return Bags.join([self.bag(index, reduce) for index in indices.tolist()]).as_float32()
 
-    def blocks(self, start: int = 0, *, whole: bool = False, work: int = 0) -> Iterator[Block]:
-        """The bags from `start` on, in float32 blocks, with a pause before each.
+    def blocks(self, start: int = 0, *, whole: bool = False, work: int = 0) -> Iterator[PoolBlock]:
+        """The bags from `start` on, in float32 blocks.
 
         Large bags come as their covers unless `whole`. `work` is how many numbers the caller computes
         for each instance; more work makes the blocks smaller.
         """
         for view in self.pool.views(start, self.size):
             for block in view.blocks(work):
-                self.pause()
                 if not whole and self.has_large and has_large(block):
                     block = Bags.join([self.bag(start + number) for number in range(len(block))])
-                yield Block(block, start)
+                yield PoolBlock(block, start)
                 start += len(block)
 
     def by_slices(self, compute: Callable[[slice], Floats], work: int) -> Floats:
         """A value for each bag, from cached tables. `work` is how many numbers are computed for one."""
-        step = 1 + BLOCK_VALUES // work
-
-        def slices() -> Iterator[slice]:
-            for start in range(0, self.size, step):
-                self.pause()
-                yield slice(start, start + step)
-
-        return np.concatenate(list(map_in_order(compute, slices(), self.threads)))
+        return np.concatenate(list(map_in_order(compute, slices(self.size, work), self.threads)))
 
     def table(
         self, key: Hashable, compute: Callable[[Bags], Floats], *, whole: bool = False, work: int = 0
@@ -119,7 +107,7 @@ class Snapshot:
     def tables(
         self,
         keys: Sequence[Hashable],
-        prepare: Callable[[list[int]], Callable[[Block], Iterable[Floats]]],
+        prepare: Callable[[list[int]], Callable[[PoolBlock], Iterable[Floats]]],
         *,
         whole: bool = False,
         work: int = 0,
@@ -127,9 +115,9 @@ class Snapshot:
         """Several tables, of which those not yet cached are computed in one pass over the pool.
 
         `prepare` gets the positions in `keys` of the tables that are needed, and returns a function from
-        a block of bags to each of those tables' rows; that runs on other threads, and must not pause.
-        `work` counts for each table. A table that is short, because the pool grew or a pause ended its
-        pass, is continued where it stops.
+        a block of bags to each of those tables' rows; that runs on other threads.
+        `work` counts for each table. A table that is short, because the pool grew or its pass was
+        interrupted, is continued where it stops.
         """
         tables: list[Floats] = [self.cache.get(key) for key in keys]
         threads = 1 if whole and self.has_large else self.threads  # each would hold several whole slides

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy.stats import rankdata
 
-from .arrays import Bools, Floats, Ints
-from .models.base import Method, Training
+from ..arrays import Bools, Floats, Ints
+from ..models.base import Method, Problem
 
 FOLDS = 5
 
@@ -20,16 +20,15 @@ def stratified_folds(positive: Bools, groups: Ints, rng: np.random.Generator) ->
     return folds
 
 
-def held_out_scores(method: Method[Any], training: Training, groups: Ints) -> Floats:
+def held_out_scores(method: Method[Any], problem: Problem, groups: Ints) -> Floats:
     """Prototypes and shuffled bags are made anew in each fold. NaN where a fold has no boundary."""
     scores = np.full(len(groups), np.nan)
-    folds = stratified_folds(training.positive, groups, training.rng())
+    folds = stratified_folds(problem.positive, groups, problem.rng())
     for fold in np.unique(folds):
         held = folds == fold
-        rest = replace(training, indices=training.indices[~held], positive=training.positive[~held])
+        rest = replace(problem, indices=problem.indices[~held], positive=problem.positive[~held])
         if rest.positive.any() and not rest.positive.all():
-            method.snapshot.pause()
-            scores[held] = method.score_some(method.fit(rest).scorer, training.indices[held])
+            scores[held] = method.score_some(method.fit(rest).scorer, problem.indices[held])
     return scores
 
 

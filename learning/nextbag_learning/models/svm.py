@@ -3,13 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import lu_factor, lu_solve, qr
-from sklearn.svm import _libsvm
+from scipy.linalg import lu_solve, qr
 
-from .arrays import Bools, Floats
-
-TOLERANCE = 1e-6
-"""At libsvm's default of 1e-3, rounding noise in the kernel is enough to change which bag is asked."""
+from ..arrays import Bools, Floats
+from ..solvers import factorize, libsvm
 
 MAX_ITERATIONS = 2_000_000
 LINEAR_ITERATIONS_PER_BAG = 50
@@ -53,20 +50,8 @@ def solve_linear_svm(features: Floats, positive: Bools, cost: float) -> Svm:
 
 def _by_libsvm(gram: Floats, positive: Bools, costs: float | Floats, iterations: int) -> tuple[Svm, bool]:
     costs = np.full(len(positive), costs, np.float64)
-    gram = np.ascontiguousarray(gram, np.float64)
-    # SVC calls this same function, after checks that take longer than the solve at 100 labels.
-    _libsvm.set_verbosity_wrap(0)
-    support, _, _, weights, bias, _, _, unfinished, _ = _libsvm.fit(
-        gram,
-        np.where(positive, 0.0, 1.0),
-        kernel="precomputed",
-        sample_weight=costs,
-        tol=TOLERANCE,
-        max_iter=iterations,
-    )
-    dense = np.zeros(len(positive))
-    dense[support] = weights[0]
-    return Svm(gram, positive, costs, dense, float(bias[0])), not unfinished
+    weights, bias, converged = libsvm(gram, positive, costs, iterations)
+    return Svm(gram, positive, costs, weights, bias), converged
 
 
 def _interior_point(signed: Floats, cost: float) -> tuple[Floats, float]:
@@ -94,7 +79,7 @@ def _interior_point(signed: Floats, cost: float) -> tuple[Floats, float]:
         if (gap := (duals * slacks).mean()) < GAP_TOLERANCE * cost:
             break
         weights = 1 / (slacks / duals).sum(axis=0)
-        system = lu_factor(penalty + signed.T * weights @ signed)
+        system = factorize(penalty + signed.T * weights @ signed)
         _, dual_steps, slack_steps, share = newton(np.zeros_like(duals))
         reached = ((duals + share * dual_steps) * (slacks + share * slack_steps)).mean()
         plane_step, dual_steps, slack_steps, share = newton(

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .arrays import Bools
+from ..arrays import Bools
 
 STABLE_THRESHOLD = 0.9
 """The recommended threshold; docs/stopping-figures.md shows what it saves and gives up."""

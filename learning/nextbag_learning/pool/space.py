@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from .arrays import Floats, Ints, offsets_of
+from ..arrays import Floats, Ints, offsets_of
 from .bags import Bags
 from .geometry import Transform, nearest_distances, squared_norms
-from .snapshot import Block, Snapshot
+from .snapshot import PoolBlock, Snapshot
 
 
 class Space:
@@ -29,13 +29,13 @@ class Space:
     def to_pool(self, prototypes: Sequence[tuple[int, int]]) -> list[Floats]:
         """For each (bag, row within it), the squared distance to every pool bag's nearest instance."""
 
-        def prepare(positions: list[int]) -> Callable[[Block], Floats]:
+        def prepare(positions: list[int]) -> Callable[[PoolBlock], Floats]:
             nearest = self._nearest_to(self.instances([prototypes[position] for position in positions]))
             return lambda block: nearest(block).T
 
         return self.snapshot.tables([(self.key, "to pool", *each) for each in prototypes], prepare, work=1)
 
-    def _nearest_to(self, points: Floats) -> Callable[[Block], Floats]:
+    def _nearest_to(self, points: Floats) -> Callable[[PoolBlock], Floats]:
         """A function from a block to its (bags, points) distances."""
         transform, scale = self.transform, self.transform.scale
         if not transform.is_near_origin():
@@ -44,7 +44,7 @@ class Space:
         directions = -2 * (scale @ points.T if scale.ndim == 2 else scale[:, None] * points.T)
         constants = squared_norms(points) - transform.centre @ directions
 
-        def nearest(block: Block) -> Floats:
+        def nearest(block: PoolBlock) -> Floats:
             partial = block.instances @ directions
             partial += self.snapshot.cache.memo(
                 (self.key, "norms", block.start, len(block)),
@@ -86,7 +86,6 @@ class Space:
         for block in self.take(sources).blocks(512):
             parts = []
             for other in others.blocks(len(block.instances)):
-                self.snapshot.pause()
                 parts.append(nearest_distances(other, block.instances))
             measured += np.split(np.concatenate(parts), offsets_of(block.sizes)[1:-1], axis=1)
         return measured

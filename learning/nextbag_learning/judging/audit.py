@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.stats import rankdata
 
-from .arrays import Bools, Floats, Ints
+from ..arrays import Bools, Floats, Ints
 
 MIN_PER_CLASS = 5
 """Positives, and negatives, that an estimate needs. Bags of one group count once."""

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import softmax
 
-from .arrays import Floats, Ints, ranges, smallest
-from .bags import Bags
-from .geometry import Transform, nearest_distances, reciprocal, squared_distances
-from .models.base import Scorer
-from .reduction import covered
-from .snapshot import Snapshot
-from .space import whitened
+from ..arrays import Floats, Ints, ranges, smallest
+from ..pool.bags import Bags
+from ..pool.geometry import Transform, nearest_distances, reciprocal, squared_distances
+from ..pool.reduction import covered
+from ..pool.snapshot import Snapshot
+from ..pool.space import whitened
+from .base import Scorer
 
 MAX_EXAMPLES = 32
 MAX_PROTOTYPES = 128
@@ -59,7 +59,6 @@ def similarity_to(examples: Ints, snapshot: Snapshot) -> SimilarityScorer:
     def distances_from(others: Bags) -> Floats:
         parts = []
         for block in others.blocks(len(bags.instances)):
-            snapshot.pause()
             parts.append(nearest_distances(block, bags.instances))
         distances: Floats = np.sqrt(np.concatenate(parts))
         return distances

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .arrays import Floats, Ints, smallest
+from ..arrays import Floats, Ints, smallest
 from .bags import Bags
 
 EXACT_SIZE = 256

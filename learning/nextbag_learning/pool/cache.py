@@ -32,7 +32,7 @@ def nbytes_of(value: object) -> int:
 class Cache:
     """Drops the least recently used entries first.
 
-    Entries are replaced, never changed, so a computation that is paused keeps a consistent view
+    Entries are replaced, never changed, so a computation that is interrupted keeps a consistent view
     whatever happens to the cache in the meantime.
     """
 

@@ -1,0 +1,1 @@
+"""How good a model is, which labels it doubts, and whether it has settled."""

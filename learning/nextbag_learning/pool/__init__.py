@@ -1,0 +1,1 @@
+"""The bags, and all that is worked out from them without a label."""

@@ -1,0 +1,1 @@
+"""Which bags to ask about next."""
