@@ -30,7 +30,9 @@ class Model:
 
     def __init__(self, config: LearnerConfig, snapshot: Snapshot, training_set: TrainingSet) -> None:
         self.training_set = training_set
-        labels = LabelTable.of(training_set.labels, training_set.groups, config)
+        labels = LabelTable.of(
+            training_set.labels, training_set.groups, len(config.classes), config.multi_label
+        )
         self.config, self.snapshot, self.pool_size = config, snapshot, snapshot.size
         self.labeled = labels.indices
         self._labels = labels = labels.bounded(config.seed)

@@ -11,7 +11,6 @@ from typing import TypeAlias
 import numpy as np
 
 from .arrays import Bools, Floats, Ints, smallest
-from .config import LearnerConfig
 from .work import lazy
 
 Labels: TypeAlias = Mapping[int, Sequence[int]]
@@ -76,17 +75,15 @@ class LabelTable:
     """How many labeled bags each one stands for."""
 
     @classmethod
-    def of(cls, labels: Labels, groups: Mapping[int, str], config: LearnerConfig) -> LabelTable:
+    def of(cls, labels: Labels, groups: Mapping[int, str], classes: int, multi_label: bool) -> LabelTable:
         indices = sorted(labels)
-        truth = np.zeros((len(indices), len(config.classes)), bool)
+        truth = np.zeros((len(indices), classes), bool)
         for row, bag in enumerate(indices):
             for index in labels[bag]:
-                if not 0 <= index < len(config.classes):
-                    raise ValueError(
-                        f"bag {bag} has class {index}, but there are {len(config.classes)} classes"
-                    )
+                if not 0 <= index < classes:
+                    raise ValueError(f"bag {bag} has class {index}, but there are {classes} classes")
                 truth[row, index] = True
-        if not config.multi_label and (truth.sum(axis=1) != 1).any():
+        if not multi_label and (truth.sum(axis=1) != 1).any():
             raise ValueError("each label must be exactly one class, unless the session is multi-label")
         numbers: dict[Hashable, int] = {}
         group_of = [numbers.setdefault(groups.get(bag, bag), len(numbers)) for bag in indices]
