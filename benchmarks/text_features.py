@@ -12,7 +12,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from benchmarks.protocols import binary_config
 from benchmarks.reporting import percent, print_table
-from nextbag.featurizers.words import Words
+from nextbag_ingest.featurizers.words import Words
 from nextbag_learning import Bags
 from nextbag_learning.simulation import Task, product, simulate
 
@@ -23,7 +23,7 @@ TF_IDF = TfidfVectorizer(
     analyzer="char_wb", ngram_range=(2, 4), max_features=Words.features, sublinear_tf=True
 )
 FEATURIZERS = {
-    "words": Words("sentences").describe,
+    "words": Words({}).describe,
     "TF-IDF fitted to the texts": lambda passages: TF_IDF.fit_transform(passages).toarray(),
 }
 

@@ -23,7 +23,7 @@ class Featurized:
 def featurize(path: Path, cache: Path, **options) -> Featurized:
     """Dense features are kept in `cache`, under the featurizer's record and the files' checksums."""
     source = nextbag.read(path, **options)
-    made_from = [source.featurizer, source.bag_ids, list(source.checksums(range(len(source))))]
+    made_from = [source.featurizer, source.bag_ids, list(source.ingested.checksums(range(len(source))))]
     digest = hashlib.sha256(json.dumps(made_from, sort_keys=True).encode()).hexdigest()[:16]
     kept = cache / f"{source.featurizer['name']}-{digest}.npz"
     if kept.exists():
@@ -31,7 +31,7 @@ def featurize(path: Path, cache: Path, **options) -> Featurized:
             bags = Bags(file["instances"], file["offsets"])
             return Featurized(source.bag_ids, bags, json.loads(file["places"].item()))
     instances, places = zip(*((bag.instances, bag.instance_meta) for bag in source), strict=True)
-    assert not source.unreadable, source.unreadable
+    assert not source.left_out, source.left_out
     bags = Bags.join(instances)
     if not sparse.issparse(bags.instances):
         np.savez(kept, instances=bags.instances, offsets=bags.offsets, places=json.dumps(places).encode())

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from nextbag import NextbagError
+from nextbag import InputError, NextbagError
 
 # Each command's module in `commands/`, and its name there.
 COMMANDS = {
@@ -52,6 +52,10 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except InputError as error:
+            from nextbag_cli.reading import as_flag
+
+            raise click.ClickException(error.worded(as_flag)) from error
         except NextbagError as error:
             raise click.ClickException(str(error)) from error
 

@@ -1,17 +1,17 @@
 """The options of every command that reads users' files."""
 
 import functools
+import shlex
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from nextbag import InputError
+from nextbag.reading import Source
 from nextbag_cli.options import Command, option, options, split_names
 from nextbag_cli.output import as_text
-
-if TYPE_CHECKING:
-    from nextbag.readers import Source
-
+from nextbag_ingest.featurizers import FEATURIZERS
 
 _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "bag_column": ("--bag-column", {"metavar": "NAME", "help": "The column of bag ids."}),
@@ -50,8 +50,8 @@ _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "featurizer": (
         "--featurizer",
         {
-            "type": click.Choice(["regions", "dinov2", "words", "minilm"]),
-            "help": "What describes photographs (regions, dinov2) or documents (words, minilm).",
+            "metavar": "NAME",
+            "help": f"What makes the features: {', '.join(kind.name for kind in FEATURIZERS.built_in)}.",
         },
     ),
     "weights": ("--weights", {"metavar": "NAME_OR_DIR", "help": "The pretrained model to load."}),
@@ -89,9 +89,18 @@ def echo_summary(lines: dict[str, str], *, err: bool = False) -> None:
         click.echo(f"  {name:<{width}}  {as_text(value)}", err=err)
 
 
-def echo_left_out(source: "Source") -> None:
-    for what, reasons in (("Left out", source.unreadable), ("Without media", source.unreadable_media)):
-        if reasons:
-            click.echo(f"{what}: {len(reasons):,} of {len(source):,} bags", err=True)
-        for reason in reasons.values():
-            click.echo(f"  {as_text(reason)}", err=True)
+def as_flag(name: str, value: str | None) -> str:
+    """An option of `nextbag.read` as it is typed in a shell."""
+    flag = _OPTIONS[name][0]
+    return flag if value is None else f"{flag}{'=' if value.startswith('-') else ' '}{shlex.quote(value)}"
+
+
+def echo_left_out(source: Source) -> None:
+    for what, errors in (
+        ("Left out", source.ingested.left_out),
+        ("Without media", source.ingested.without_media),
+    ):
+        if errors:
+            click.echo(f"{what}: {len(errors):,} of {len(source):,} bags", err=True)
+        for error in errors.values():
+            click.echo(f"  {as_text(InputError(*error.parts).worded(as_flag))}", err=True)

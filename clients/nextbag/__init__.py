@@ -1,7 +1,5 @@
 """The Python SDK of Nextbag, an active-learning labeling service for multiple-instance data."""
 
-from typing import TYPE_CHECKING, Any
-
 from nextbag.bag import Bag, Media
 from nextbag.client import Client
 from nextbag.errors import (
@@ -14,11 +12,10 @@ from nextbag.errors import (
     NotFound,
     Unavailable,
 )
+from nextbag.extras import NotInstalled
+from nextbag.reading import read
 from nextbag.replies import Answer, Prediction, Queries, Query
 from nextbag.session import Session
-
-if TYPE_CHECKING:
-    from nextbag.readers import read
 
 __all__ = [
     "Answer",
@@ -32,6 +29,7 @@ __all__ = [
     "NextbagError",
     "NotAllowed",
     "NotFound",
+    "NotInstalled",
     "Prediction",
     "Queries",
     "Query",
@@ -39,12 +37,3 @@ __all__ = [
     "Unavailable",
     "read",
 ]
-
-
-def __getattr__(name: str) -> Any:
-    """The readers load only when used, which keeps `import nextbag` fast."""
-    if name == "read":
-        from nextbag.readers import read
-
-        return read
-    raise AttributeError(f"module 'nextbag' has no attribute {name!r}")

@@ -1,6 +1,6 @@
 """Everything the SDK raises."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 
 class NextbagError(Exception):
@@ -8,7 +8,25 @@ class NextbagError(Exception):
 
 
 class InputError(NextbagError):
-    """A file or array cannot be used as it is. Nothing was sent."""
+    """A file or array cannot be used as it is. Nothing was sent.
+
+    `parts` is the message: runs of text and, for each option that it points to, a name and a value or None.
+    """
+
+    def __init__(self, *parts: str | tuple[str, str | None]) -> None:
+        super().__init__(*parts)
+        self.parts = parts
+
+    def __str__(self) -> str:
+        return self.worded(lambda name, value: f"`{name}`" if value is None else f"`{name}={value!r}`")
+
+    @property
+    def options(self) -> list[str]:
+        """The keywords of `read` that the message points to."""
+        return [part[0] for part in self.parts if not isinstance(part, str)]
+
+    def worded(self, spell: Callable[[str, str | None], str]) -> str:
+        return "".join(part if isinstance(part, str) else spell(*part) for part in self.parts)
 
 
 class Unavailable(NextbagError):

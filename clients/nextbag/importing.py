@@ -1,25 +1,21 @@
 """From users' files into a session: the work behind `nextbag import` and `nextbag predict`."""
 
-from collections.abc import Callable, Iterator, Mapping
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import orjson
-
-from nextbag import replies
-from nextbag.bag import Bag
+from nextbag import limits, replies
+from nextbag.bag import Bag, Media
 from nextbag.client import Client
+from nextbag.display import CHECKSUM, listing
 from nextbag.errors import Conflict, InputError, NotFound
-from nextbag.featurizers import PICTURE_FEATURIZERS, TEXT_FEATURIZERS, describe_record, same_features
-from nextbag.readers import Source, read, read_unlabeled
-from nextbag.readers.contents import listing
-from nextbag.readers.options import ReadOptions
-from nextbag.readers.source import CHECKSUM
+from nextbag.reading import Source, using_ingest
 from nextbag.session import Session
-from nextbag_schemas import limits
 
-COLUMNS = "columns"
-"""The featurizer on record for a table: its features were made elsewhere, but their names are known."""
+if TYPE_CHECKING:
+    import nextbag_ingest
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,30 +44,21 @@ def find_status(client: Client, session_id: str) -> replies.Status | None:
         return None
 
 
+@using_ingest()
 def read_for(status: replies.Status | None, data: Any, **options: Any) -> Source:
     """Read an input as this session needs it: with its featurizer, features and classes."""
-    if status is None:
-        source = read(data, **options)
-        if len(source.classes) < 2:
-            raise InputError(
-                f"The labels of {source.name} show {listing(source.classes) or 'no class'} only. "
-                "Name all the classes with --classes, or the positive one with --positive."
-            )
-        return source
-    source = _read_matching(status, read, data, options | {"multi_label": status.multi_label})
-    if unknown := [name for name in options.get("classes") or () if name not in status.classes]:
-        raise InputError(
-            f"The session has no class {listing(unknown)}. Append it with `nextbag sessions set --classes`."
-        )
-    if options.get("multi_label") and not status.multi_label:
-        raise InputError("--multi-label does not apply: the session takes one label for each bag")
-    source.use_classes(status.classes, status.positive_class, status.multi_label)
-    return source
+    from nextbag_ingest import ReadOptions, read_for_new_session
+
+    read = read_for_new_session if status is None else _destination(status).read
+    return Source(read(data, ReadOptions(**options)))
 
 
+@using_ingest()
 def import_source(client: Client, session_id: str, source: Source, *, progress: bool = True) -> Imported:
     """Upload what `read_for` gave, making the session if it is missing. Safe to repeat."""
-    record, status = _record(source), find_status(client, session_id)
+    from nextbag_ingest import record_of
+
+    record, status = record_of(source.ingested), find_status(client, session_id)
     if status is None:
         session = client.create_session(
             session_id,
@@ -83,18 +70,18 @@ def import_source(client: Client, session_id: str, source: Source, *, progress: 
     else:
         session = client.session(session_id)
         if status.counts.bags:
-            _check_featurizer(status, source)
+            _destination(status).check_featurizer(source.ingested)
         elif status.featurizer != record:
             session.update(featurizer=record)
 
-    plan = _plan(source, session)
-    session.add_media(source.media(plan.lack_media))
+    plan = _plan(source.ingested, session)
+    session.add_media((bag_id, Media(*media)) for bag_id, media in source.ingested.media(plan.lack_media))
     for start in range(0, len(plan.answers), limits.ANSWERS_PER_CALL):
         session.answer_many(plan.answers[start : start + limits.ANSWERS_PER_CALL])
     bags = (_as_stored(bag, plan.known.get(bag.bag_id)) for bag in _counted(source, plan.send, progress))
     uploaded = session.add_bags(bags, progress=False)
     uploaded += replies.Uploaded(unchanged=len(source) - len(plan.send), labeled=len(plan.answers))
-    return Imported(session, uploaded, source.unreadable, plan.relabeled)
+    return Imported(session, uploaded, source.left_out, plan.relabeled)
 
 
 def import_data(
@@ -105,8 +92,11 @@ def import_data(
     return import_source(client, session_id, source, progress=progress)
 
 
+@using_ingest()
 def read_to_predict(session: Session, data: Any, **options: Any) -> Source:
-    return _read_matching(session.status(), read_unlabeled, data, options)
+    from nextbag_ingest import ReadOptions
+
+    return Source(_destination(session.status()).read_unlabeled(data, ReadOptions(**options)))
 
 
 def predict(session: Session, source: Source, *, progress: bool = True) -> replies.Scored[replies.Prediction]:
@@ -114,50 +104,20 @@ def predict(session: Session, source: Source, *, progress: bool = True) -> repli
     return session.predict(Bag(bag.bag_id, bag.instances, instance_meta=bag.instance_meta) for bag in bags)
 
 
-def _read_matching(
-    status: replies.Status, reader: Callable[..., Source], data: Any, options: dict[str, Any]
-) -> Source:
-    if not status.counts.bags:
-        return reader(data, **options)
-    record = _computing(status.featurizer)
-    if record is not None:
-        if options.get("featurizer") not in (None, record.get("name")):
-            raise _mismatch(status, options["featurizer"])
-        options = options | {"featurizer": record}
-    columns = (status.featurizer or {}).get(COLUMNS)
-    if columns:  # Their names settle which columns are features, however few rows there are to judge by.
-        given = ReadOptions(**options).feature_columns
-        options = options | {"feature_columns": [*given, "*"]}
-    source = reader(data, **options)
-    _check_featurizer(status, source)
-    source.use_features(status.features or source.features, columns)
-    return source
+def _destination(status: replies.Status) -> nextbag_ingest.Destination:
+    from nextbag_ingest import Destination
 
-
-def _computing(record: Mapping[str, Any] | None) -> Mapping[str, Any] | None:
-    """The record, if it is of a featurizer of ours. Sessions made by other programs may note their own."""
-    return record if record and record.get("name") in (*PICTURE_FEATURIZERS, *TEXT_FEATURIZERS) else None
-
-
-def _check_featurizer(status: replies.Status, source: Source) -> None:
-    if not same_features(_computing(status.featurizer), source.featurizer):
-        raise _mismatch(status, describe_record(source.featurizer))
-
-
-def _mismatch(status: replies.Status, given: str) -> InputError:
-    return InputError(
-        f"The featurizers differ: the session has {describe_record(_computing(status.featurizer))}, and "
-        f"this input would have {given}. Their features cannot be compared, so use another session."
+    return Destination(
+        classes=status.classes,
+        positive_class=status.positive_class,
+        multi_label=status.multi_label,
+        has_bags=status.counts.bags > 0,
+        features=status.features,
+        record=status.featurizer,
     )
 
 
-def _record(source: Source) -> Mapping[str, Any] | None:
-    named = {"name": COLUMNS, COLUMNS: source.feature_names}
-    fits = source.feature_names and len(orjson.dumps(named)) <= limits.META_BYTES
-    return source.featurizer or (named if fits else None)
-
-
-def _plan(source: Source, session: Session) -> _Plan:
+def _plan(source: nextbag_ingest.Source, session: Session) -> _Plan:
     """Features are not computed twice. Ready-made ones are sent again, for the service to compare."""
     numbers = {bag_id: number for number, bag_id in enumerate(source.bag_ids)}
     known = dict(sorted((numbers[bag.bag_id], bag) for bag in session.bags() if bag.bag_id in numbers))
@@ -205,5 +165,7 @@ def _counted(source: Source, numbers: list[int], progress: bool) -> Iterator[Bag
 
     hidden = None if progress else True
     yield from tqdm(source.bags(numbers), total=len(numbers), unit=" bags", disable=hidden, delay=0.5)
-    if len(source.unreadable) == len(source):
-        raise InputError(f"No bag of {source.name} can be read: {listing(source.unreadable.values(), 3)}")
+    if len(source.left_out) == len(source):
+        raise InputError(
+            f"No bag of {source.ingested.name} can be read: {listing(source.left_out.values(), 3)}"
+        )

@@ -6,10 +6,10 @@ import pytest
 from click.testing import CliRunner
 
 from nextbag import NotFound, Session, Unavailable, chunks
-from nextbag.featurizers.regions import Regions
 from nextbag.importing import import_data
 from nextbag_cli.main import main
-from tests.clients.readers.samples import TABLE, photo_folder, scene, write
+from nextbag_ingest.featurizers.regions import Regions
+from tests.ingest.samples import TABLE, photo_folder, scene, write
 
 
 @pytest.fixture

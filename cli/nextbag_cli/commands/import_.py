@@ -28,7 +28,8 @@ def command(
     The session is made if it is missing. After an interruption, run the same command again.
     """
     from nextbag import importing
-    from nextbag.readers.contents import listing
+    from nextbag.display import listing
+    from nextbag.reading import using_ingest
 
     try:
         client = click.get_current_context().with_resource(Client(url, token, data_dir=data_dir))
@@ -45,7 +46,8 @@ def command(
     if dry_run:
         from tqdm import tqdm
 
-        instances, size = source.estimate()
+        with using_ingest():
+            instances, size = source.ingested.estimate()
         summary.setdefault("instances", f"about {instances:,}")
         echo_summary(summary | {"disk space": f"about {tqdm.format_sizeof(size, 'B')}"})
         click.echo("Nothing was imported.")

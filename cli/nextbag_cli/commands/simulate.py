@@ -14,7 +14,7 @@ from nextbag_cli.output import echo_table
 from nextbag_cli.reading import echo_left_out, echo_summary, reader_options
 
 if TYPE_CHECKING:
-    from nextbag.readers import Source
+    from nextbag.reading import Source
     from nextbag_learning import LearnerConfig
     from nextbag_learning.arrays import Floats
     from nextbag_learning.simulation import Task
@@ -86,7 +86,7 @@ def command(
     """
     from tqdm import tqdm
 
-    from nextbag.readers import read
+    from nextbag import read
     from nextbag_learning import simulation
 
     source = read(path, **reading)
@@ -100,7 +100,7 @@ def command(
     try:
         pool_size = min(len(simulation.split(task, each)[0].bags) for each in seeds)
     except simulation.CannotSplit as error:
-        raise InputError(f"{source.name} has too few labels: {error}") from error
+        raise InputError(f"{source.ingested.name} has too few labels: {error}") from error
     budget = budget or max(DEFAULT_BUDGET, DEFAULT_LABELS_PER_CLASS * len(source.classes))
     if budget > pool_size:
         click.echo(f"The curves end at {pool_size:,} labels, which is the whole pool.", err=True)
@@ -141,10 +141,10 @@ def _labeled_bags(source: Source) -> Task:
     from nextbag_learning import Bags
     from nextbag_learning.simulation import Task
 
-    labeled = [number for number in range(len(source)) if source.label(number) is not None]
+    labeled = [number for number in range(len(source)) if source.ingested.label(number) is not None]
     if not labeled:
         raise InputError(
-            f"{source.name} has no labels to simulate with. "
+            f"{source.ingested.name} has no labels to simulate with. "
             "Give them with --label-column, --labels or --labels-from-folders."
         )
     if len(labeled) < len(source):
@@ -152,7 +152,7 @@ def _labeled_bags(source: Source) -> Task:
     bags = list(tqdm(source.bags(labeled), "Reading", len(labeled), leave=False, unit="bag", disable=None))
     echo_left_out(source)
     if not bags:
-        raise InputError(f"None of the labeled bags in {source.name} can be read")
+        raise InputError(f"None of the labeled bags in {source.ingested.name} can be read")
 
     names = [bag.label if isinstance(bag.label, tuple) else (bag.label,) for bag in bags]
     truth = np.array([[name in label for name in source.classes] for label in names])

@@ -1,14 +1,11 @@
 """What a sheet's cells hold, and how that survives a spreadsheet."""
 
+import hashlib
 import re
 import unicodedata
 from decimal import ROUND_DOWN, ROUND_HALF_UP, Context, Decimal
-from typing import Any
 
-from nextbag.errors import InputError
-from nextbag.readers.classes import CODES, NAMES, Classes, label_text
-from nextbag.readers.contents import listing
-from nextbag.readers.files import checksum
+from nextbag.display import listing
 from nextbag.replies import Status
 
 DEFAULT_ANNOTATOR = "offline"
@@ -24,7 +21,7 @@ _KEPT_NUMBER = re.compile(r"0|[1-9][0-9]{0,10}")  # from 12 digits on, Excel sav
 
 
 def digest(*texts: str) -> str:
-    return checksum("\0".join(texts).encode())
+    return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:16]
 
 
 def holder_mark(annotator: str) -> str:
@@ -41,7 +38,7 @@ def unguarded(cell: str) -> str:
     return cell[1:] if cell == guarded(cell[1:]) else cell
 
 
-def _folded(text: str) -> str:
+def folded(text: str) -> str:
     return unicodedata.normalize("NFKC", text).strip().casefold()
 
 
@@ -49,7 +46,7 @@ def could_be(cell: str, bag_id: str) -> bool:
     """Whether saving the sheet may have turned this id into this cell."""
 
     def bare(text: str) -> str:
-        return re.sub("[\\s'\u2019\ufffd]", "", "".join(filter(str.isprintable, _folded(text))))
+        return re.sub("[\\s'\u2019\ufffd]", "", "".join(filter(str.isprintable, folded(text))))
 
     cell, bag_id = bare(cell), bare(bag_id)
     if cell == bag_id:
@@ -73,43 +70,3 @@ def choices(status: Status) -> list[str]:
 def how_to_answer(status: Status) -> str:
     several = " Separate several classes with semicolons." if status.multi_label else ""
     return f"A label is one of: {listing(choices(status), 12)}.{several}"
-
-
-def parse_label(cell: str, status: Status) -> dict[str, Any] | None:
-    """The answer's `label` or `skip`, or None for a row that stays open."""
-    if name := _class_named(cell, status):
-        return {"label": [name] if status.multi_label else name}
-    word = f"({unguarded(cell).strip('()').casefold()})"
-    if word == SKIP_WORD:
-        return {"skip": True}
-    if status.multi_label and (word == NONE_WORD or cell == "[]"):
-        return {"label": []}
-    if (text := label_text(unguarded(cell))) is None:
-        return None
-    if label := _several(cell, status) if status.multi_label else _one(text, status):
-        return {"label": label}
-    raise InputError(f"{cell!r:.80} is not a label.")
-
-
-def _class_named(cell: str, status: Status) -> str | None:
-    """Tried first, since a class may be called `NA`, `skip` or `a;b`."""
-    spellings = (cell, unguarded(cell))
-    folded = set(map(_folded, spellings))
-    exact = [name for name in status.classes if name in spellings]
-    named = exact or [name for name in status.classes if _folded(name) in folded]
-    return named[0] if len(named) == 1 else None
-
-
-def _one(text: str, status: Status) -> str | None:
-    is_code = any(text.casefold() in pair for pair in (*NAMES, *CODES))
-    name = Classes(tuple(status.classes), status.positive_class if is_code else None).resolve(text)
-    return name if isinstance(name, str) else None
-
-
-def _several(cell: str, status: Status) -> list[str] | None:
-    for separators in (r'[;|\n]|",\s*"', r"[;|\n,]"):  # a comma may be part of a class's name
-        parts = [part.strip("[]\"' ") for part in re.split(separators, unguarded(cell)) if part.strip()]
-        found = {_class_named(part, status) for part in parts}
-        if None not in found:
-            return [name for name in status.classes if name in found]
-    return None

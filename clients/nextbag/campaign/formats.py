@@ -9,7 +9,7 @@ from typing import Any
 import orjson
 
 from nextbag.campaign.cells import choices, guarded, how_to_answer
-from nextbag.readers.rows import cell_text
+from nextbag.display import shown_value
 from nextbag.replies import Status
 
 Rows = Sequence[dict[str, Any]]
@@ -31,7 +31,7 @@ def _write_csv(path: Path, rows: Rows, status: Status) -> None:
         writer.writerow(rows[0])
         for row in rows:
             writer.writerow(
-                value if _is_number(value) else guarded(cell_text(value)) for value in row.values()
+                value if _is_number(value) else guarded(shown_value(value)) for value in row.values()
             )
 
 
@@ -46,7 +46,7 @@ def _put(sheet: Any, row: int, column: int, value: Any) -> Any:
         return cell
     cell.number_format = "@"  # so that it is still text after an edit
     if value is not None:
-        cell.value = _NOT_IN_XML.sub("\ufffd", cell_text(value))
+        cell.value = _NOT_IN_XML.sub("\ufffd", shown_value(value))
         cell.data_type = "s"  # openpyxl takes a leading = for a formula
     return cell
 
@@ -61,7 +61,7 @@ def _write_xlsx(path: Path, rows: Rows, status: Status) -> None:
     for column, name in enumerate(rows[0], 1):
         heading = _put(sheet, 1, column, name)
         heading.font = Font(bold=True)
-        longest = max(len(cell_text(row[name])) for row in rows)
+        longest = max(len(shown_value(row[name])) for row in rows)
         sheet.column_dimensions[heading.column_letter].width = min(max(longest + 2, _NARROWEST), _WIDEST)
         for number, row in enumerate(rows, 2):
             cell = _put(sheet, number, column, row[name])

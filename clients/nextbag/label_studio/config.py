@@ -8,8 +8,7 @@ from typing import Any
 from xml.etree.ElementTree import Element, SubElement, fromstring, indent, tostring
 
 from nextbag.bag import Media
-from nextbag.display import shown_meta, viewer_link
-from nextbag.readers.rows import cell_text
+from nextbag.display import shown_meta, shown_value, viewer_link
 from nextbag.replies import Query, ShownLabel, Status
 
 _VIEWERS = {
@@ -63,7 +62,7 @@ def media_value(media: Media) -> str:
 def task_for(status: Status, query: Query, shown: Mapping[str, str]) -> dict[str, Any]:
     """`shown` has a value for each viewer."""
     details = [f"<b>{escape(query.bag_id)}</b>"]
-    details += [f"{escape(key)}: {escape(cell_text(value))}" for key, value in shown_meta(query).items()]
+    details += [f"{escape(key)}: {escape(shown_value(value))}" for key, value in shown_meta(query).items()]
     if link := viewer_link(status, query):
         details.append(f'<a href="{escape(link)}" target="_blank" rel="noopener">Open in the viewer</a>')
     data = {"bag_id": query.bag_id, "details": "<br>".join(details), **shown}

@@ -1,0 +1,84 @@
+"""What the reader of one format hands over: an index of bags, and a way to load them."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from nextbag_ingest import limits
+from nextbag_ingest.errors import ReadError
+
+Matrix = NDArray[np.floating[Any]]
+
+
+class Media(NamedTuple):
+    """What an annotator looks at or listens to."""
+
+    content_type: str
+    data: bytes
+
+
+@dataclass(slots=True)
+class Entry:
+    """All that is known of a bag without loading it. `label` is as the input spells it."""
+
+    bag_id: str
+    size: int | None = None
+    label: str | None = None
+    group: str | None = None
+    meta: Mapping[str, Any] = field(default_factory=dict)
+
+
+class Loaded(NamedTuple):
+    instances: Matrix
+    instance_meta: Sequence[Mapping[str, Any]] | None = None
+    media: Media | None = None
+    checksum: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Featurizing:
+    """Present where features are computed: what can be had of a bag without computing them again."""
+
+    record: Mapping[str, Any]
+    checksums: Callable[[Sequence[int]], Iterable[str]]
+    media: Callable[[Sequence[int]], Iterable[Media]]
+
+
+@dataclass(slots=True)
+class Contents:
+    format: str
+    entries: list[Entry]
+    features: int
+    load: Callable[[Sequence[int]], Iterable[Loaded | ReadError]]
+    """Takes ascending entry numbers. An error in a bag's place leaves that bag out; the rest go on."""
+    notes: dict[str, str] = field(default_factory=dict)
+    featurizing: Featurizing | None = None
+    feature_names: list[str] | None = None
+    sparse: bool = False
+    """The format leaves out zeros, so there may be more features than the file shows."""
+
+
+def feature_type(stored: DTypeLike) -> type[np.float16 | np.float32]:
+    return np.float16 if np.dtype(stored).type is np.float16 else np.float32
+
+
+def as_features(values: NDArray[Any]) -> Matrix:
+    """A value too large for float32 becomes infinite, which the caller's check then reports."""
+    with np.errstate(over="ignore"):
+        return np.ascontiguousarray(values, dtype=feature_type(values.dtype))
+
+
+def checked_features(values: NDArray[Any], where: str) -> Matrix:
+    instances = as_features(values)
+    if not np.isfinite(instances).all():
+        row, feature = np.argwhere(~np.isfinite(instances))[0]
+        raise ReadError(f"{where}, row {row + 1}: feature {feature + 1} is missing or infinite")
+    return instances
+
+
+def check_width(name: str, features: int) -> None:
+    if not 0 < features <= limits.FEATURES:
+        raise ReadError(f"{name} has {features:,} features; a session takes 1 to {limits.FEATURES:,}")

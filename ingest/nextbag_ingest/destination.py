@@ -1,0 +1,99 @@
+"""Reading an input as a session needs it: with its featurizer, its features and its classes."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import orjson
+
+from nextbag_ingest import limits
+from nextbag_ingest.errors import Option, ReadError
+from nextbag_ingest.featurizers import FEATURIZERS, Record, describe_record, same_features
+from nextbag_ingest.opening import read, read_unlabeled
+from nextbag_ingest.options import ReadOptions
+from nextbag_ingest.source import Source
+from nextbag_ingest.text import listing
+
+COLUMNS = "columns"
+"""The featurizer on record for a table: its features were made elsewhere, but their names are known."""
+
+
+@dataclass(frozen=True, slots=True)
+class Destination:
+    """What an existing session demands of an input."""
+
+    classes: Sequence[str]
+    positive_class: str | None
+    multi_label: bool
+    has_bags: bool
+    features: int | None
+    record: Record | None
+
+    @property
+    def featurizer(self) -> Record | None:
+        """The record, if it is of a known featurizer. Sessions made by other programs may note their own."""
+        return self.record if self.record and FEATURIZERS.get(self.record.get("name")) else None
+
+    def read(self, data: Any, options: ReadOptions) -> Source:
+        source = self._read_matching(read, data, replace(options, multi_label=self.multi_label))
+        if unknown := [name for name in options.classes if name not in self.classes]:
+            raise ReadError(
+                f"The session has no class {listing(unknown)}. Append it to the session's classes."
+            )
+        if options.multi_label and not self.multi_label:
+            raise ReadError(
+                Option("multi_label"), " does not apply: the session takes one label for each bag"
+            )
+        source.use_classes(self.classes, self.positive_class, self.multi_label)
+        return source
+
+    def read_unlabeled(self, data: Any, options: ReadOptions) -> Source:
+        return self._read_matching(read_unlabeled, data, options)
+
+    def check_featurizer(self, source: Source) -> None:
+        if not same_features(self.featurizer, source.featurizer):
+            raise self._mismatch(describe_record(source.featurizer))
+
+    def _read_matching(
+        self, reader: Callable[[Any, ReadOptions], Source], data: Any, options: ReadOptions
+    ) -> Source:
+        if not self.has_bags:
+            return reader(data, options)
+        if self.featurizer is not None:
+            if options.featurizer not in (None, self.featurizer.get("name")):
+                raise self._mismatch(str(options.featurizer))
+            options = replace(options, featurizer=self.featurizer)
+        columns = (self.record or {}).get(COLUMNS)
+        if columns:  # Their names settle which columns are features, however few rows there are to judge by.
+            options = replace(options, feature_columns=[*options.feature_columns, "*"])
+        source = reader(data, options)
+        self.check_featurizer(source)
+        source.use_features(self.features or source.features, columns)
+        return source
+
+    def _mismatch(self, given: str) -> ReadError:
+        return ReadError(
+            f"The featurizers differ: the session has {describe_record(self.featurizer)}, and "
+            f"this input would have {given}. Their features cannot be compared, so use another session."
+        )
+
+
+def read_for_new_session(data: Any, options: ReadOptions) -> Source:
+    source = read(data, options)
+    if len(source.classes) < 2:
+        raise ReadError(
+            f"The labels of {source.name} show {listing(source.classes) or 'no class'} only. "
+            "Name all the classes with ",
+            Option("classes"),
+            ", or the positive one with ",
+            Option("positive"),
+            ".",
+        )
+    return source
+
+
+def record_of(source: Source) -> Record | None:
+    """What a session keeps of how its features were made."""
+    named = {"name": COLUMNS, COLUMNS: source.feature_names}
+    fits = source.feature_names and len(orjson.dumps(named)) <= limits.META_BYTES
+    return source.featurizer or (named if fits else None)

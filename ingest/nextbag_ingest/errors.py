@@ -1,0 +1,37 @@
+"""Why an input cannot be read, in a form that each front end can put in its own words."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+
+class Option(NamedTuple):
+    """A field of `ReadOptions` that a message points to, and the value that it suggests, if any."""
+
+    name: str
+    value: str | None = None
+
+
+class ReadError(Exception):
+    """An input cannot be used as it is. `parts` is the message: runs of text, and the options between."""
+
+    def __init__(self, *parts: str | Option) -> None:
+        super().__init__(*parts)
+        self.parts = parts
+
+    def __str__(self) -> str:
+        return "".join(part if isinstance(part, str) else f"<{part.name}>" for part in self.parts)
+
+
+@contextmanager
+def reading(name: object, kind: str) -> Iterator[None]:
+    """Name the file when a library fails on it. Parsers raise nearly anything on a damaged file."""
+    try:
+        yield
+    except (ReadError, MemoryError):
+        raise
+    except UnicodeDecodeError:
+        raise ReadError(f"{name} is not UTF-8 text. Save it as UTF-8 (in Excel: CSV UTF-8).") from None
+    except Exception as error:
+        reason = getattr(error, "strerror", None) or str(error) or type(error).__name__
+        raise ReadError(f"{name} cannot be read as {kind}: {reason}") from error

@@ -1,0 +1,91 @@
+"""What turns a photograph or a document into instances, and the registry of them.
+
+A featurizer learns nothing from the data it is given, so a bag's features do not depend on the bags that
+came with it. Its `record` holds everything they do depend on.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, Protocol
+
+from nextbag_ingest.contents import Matrix
+from nextbag_ingest.errors import Option, ReadError
+from nextbag_ingest.options import ReadOptions
+from nextbag_ingest.registry import Registry
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+Record = Mapping[str, Any]
+
+
+class PictureFeaturizer(Protocol):
+    record: Record
+    features: int
+
+    def describe(self, picture: "Image") -> tuple[Matrix, list[dict[str, Any]]]:
+        """The instances of an RGB picture, and the place of each. Called from several threads."""
+
+
+class TextFeaturizer(Protocol):
+    record: Record
+    features: int
+
+    def describe(self, passages: Sequence[str]) -> Matrix: ...
+
+
+@dataclass(frozen=True, slots=True)
+class FeaturizerKind:
+    name: str
+    describes: str
+    """What a reader asks for, such as "photographs" or "documents"."""
+    factory: str
+    """As `module:name`, and imported on first use. It takes the record that is wanted.
+
+    That is a session's record, or else just the `name`, with `model` and `split` if options give them.
+    """
+    takes: Sequence[str] = ()
+    """Which of the options `weights` and `split` apply."""
+
+
+# The default is the first that takes the options given.
+FEATURIZERS = Registry(
+    "nextbag.featurizers",
+    FeaturizerKind,
+    [
+        FeaturizerKind("regions", "photographs", f"{__name__}.regions:Regions"),
+        FeaturizerKind("dinov2", "photographs", f"{__name__}.pretrained:Dinov2", ["weights"]),
+        FeaturizerKind("words", "documents", f"{__name__}.words:Words", ["split"]),
+        FeaturizerKind("minilm", "documents", f"{__name__}.pretrained:MiniLm", ["weights", "split"]),
+    ],
+)
+_RECORD_KEYS = {"weights": "model", "split": "split"}
+
+
+def make_featurizer(describes: str, options: ReadOptions) -> Any:
+    given = {name: value for name in _RECORD_KEYS if (value := getattr(options, name)) is not None}
+    kinds = [kind for kind in FEATURIZERS if kind.describes == describes]
+    default = next((kind for kind in kinds if given.keys() <= set(kind.takes)), kinds[0])
+    choice = options.featurizer
+    record = choice if isinstance(choice, Mapping) else {"name": choice or default.name}
+    kind = FEATURIZERS.get(record.get("name"))
+    if kind is None or kind not in kinds:
+        whose = "The session's featurizer" if record is choice else "The featurizer"
+        names = " and ".join(kind.name for kind in kinds)
+        raise ReadError(f"{whose}, {record.get('name')}, does not describe {describes}; {names} do")
+    for name in given.keys() - set(kind.takes):
+        raise ReadError(Option(name), f" does not apply to the featurizer {kind.name}")
+    return resolve_name(kind.factory)({**record, **{_RECORD_KEYS[name]: given[name] for name in given}})
+
+
+def same_features(one: Record | None, other: Record | None) -> bool:
+    """Pretrained weights are known by their checksum, wherever they were loaded from."""
+    return {**(one or {}), "model": None} == {**(other or {}), "model": None}
+
+
+def describe_record(record: Record | None) -> str:
+    if not record:
+        return "features made elsewhere"
+    details = ", ".join(f"{key} {value}" for key, value in record.items() if key != "name")
+    return f"{record.get('name')} ({details})"

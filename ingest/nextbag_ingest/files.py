@@ -1,0 +1,78 @@
+"""The files of a folder, in an order that is the same on every system."""
+
+import hashlib
+import os
+import re
+from pathlib import Path
+
+from nextbag_ingest.errors import ReadError, reading
+from nextbag_ingest.text import tidy
+
+IMAGE_SUFFIXES = (
+    ".jpg",
+    ".jpeg",
+    ".jfif",
+    ".png",
+    ".webp",
+    ".gif",
+    ".bmp",
+    ".tif",
+    ".tiff",
+    ".avif",
+    ".heic",
+    ".ppm",
+    ".pgm",
+)
+TEXT_SUFFIXES = (".txt", ".md")
+FEATURE_SUFFIXES = (".npy", ".h5", ".hdf5")
+AUDIO_TYPES = {
+    ".wav": "audio/wav",
+    ".mp3": "audio/mpeg",
+    ".ogg": "audio/ogg",
+    ".opus": "audio/ogg",
+    ".flac": "audio/flac",
+    ".m4a": "audio/mp4",
+}
+
+
+def list_files(folder: Path) -> list[Path]:
+    """Every file at any depth, with `2` before `10`. Hidden files and macOS's archive litter are left out."""
+    if not folder.is_dir():
+        raise ReadError(f"{folder} is not a folder")
+
+    def refuse(error: OSError) -> None:
+        raise ReadError(f"{error.filename} cannot be listed: {error.strerror}")
+
+    files, visited = [], set()
+    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
+        real = Path(parent).resolve()
+        if real in visited:  # A link back into the tree.
+            folders.clear()
+            continue
+        visited.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        files += [Path(parent, name) for name in names if not name.startswith(".")]
+    return sorted(files, key=_natural)
+
+
+def relative_name(path: Path, folder: Path) -> str:
+    return tidy(os.fsencode(path.relative_to(folder).as_posix()).decode(errors="backslashreplace"))
+
+
+def checksum(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
+
+
+def read_bytes(path: Path) -> bytes:
+    with reading(path, "a file"):
+        return path.read_bytes()
+
+
+def read_text(path: Path) -> str:
+    with reading(path, "text"):
+        return path.read_text(encoding="utf-8-sig")
+
+
+def _natural(path: Path) -> tuple[list[str | int], str]:
+    pieces = re.split(r"(\d+)", tidy(path.as_posix()))
+    return [int(piece) if at % 2 else piece for at, piece in enumerate(pieces)], str(path)

@@ -1,0 +1,59 @@
+"""Which row of a label table, or which media file, belongs to which bag."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from nextbag_ingest.errors import ReadError
+from nextbag_ingest.files import AUDIO_TYPES, FEATURE_SUFFIXES, IMAGE_SUFFIXES, TEXT_SUFFIXES
+from nextbag_ingest.text import listing, tidy
+
+# Only known extensions: slide names such as TCGA-2V-A95S-01Z-00-DX1.9DFA6FC7 contain dots of their own.
+_SLIDES = (".svs", ".ndpi", ".mrxs", ".scn", ".czi", ".dcm", ".bif", ".vsi", ".isyntax", ".qptiff", ".ome")
+_SUFFIXES = (*IMAGE_SUFFIXES, *TEXT_SUFFIXES, *AUDIO_TYPES, *FEATURE_SUFFIXES, *_SLIDES, ".pt")
+_EXTENSION = re.compile(f"({'|'.join(map(re.escape, _SUFFIXES))}){{1,2}}$", re.IGNORECASE)
+
+
+def match(bag_ids: Sequence[str], names: Sequence[str], where: object) -> dict[int, int]:
+    """For each bag that has one, the position of its name.
+
+    A name matches if it equals the id or, apart from extensions, one is the end of the other's path:
+    `a/7.jpg` matches `7` and `/data/a/7.png`, but not `b/7.jpg`.
+    """
+    exact = {tidy(name): at for at, name in enumerate(names)}
+    matches = {number: exact[bag_id] for number, bag_id in enumerate(bag_ids) if bag_id in exact}
+    taken = set(matches.values())
+    whole, ending = defaultdict(list), defaultdict(list)
+    for at, name in enumerate(names):
+        if at not in taken:
+            path, *tails = _tails(name)
+            whole[path].append(at)
+            for tail in tails:
+                ending[tail].append(at)
+
+    owners: dict[int, str] = {}
+    for number, bag_id in enumerate(bag_ids):
+        if number in matches:
+            continue
+        path, *tails = _tails(bag_id)
+        found = whole.get(path) or ending.get(path) or next((whole[t] for t in tails if t in whole), [])
+        if len(found) > 1:
+            raise ReadError(f"{where}: bag {bag_id!r} could be any of {listing(names[at] for at in found)}")
+        if found:
+            if owners.setdefault(found[0], bag_id) != bag_id:
+                raise ReadError(
+                    f"{where}: {names[found[0]]!r} could be bag {owners[found[0]]!r} or {bag_id!r}. "
+                    "Give it the bag's whole path."
+                )
+            matches[number] = found[0]
+    if not matches:
+        raise ReadError(
+            f"Nothing in {where} matches a bag. It has {listing(names, 3) or 'nothing to match'}; "
+            f"the bags are {listing(bag_ids, 3)}."
+        )
+    return matches
+
+
+def _tails(name: str) -> list[str]:
+    parts = _EXTENSION.sub("", tidy(name)).replace("\\", "/").split("/")
+    return ["/".join(parts[start:]) for start in range(len(parts))]

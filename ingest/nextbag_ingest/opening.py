@@ -1,0 +1,103 @@
+"""From a path or a data frame to the reader that understands it."""
+
+import re
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from nextbag_ingest.contents import Contents
+from nextbag_ingest.errors import Option, ReadError, reading
+from nextbag_ingest.options import ReadOptions
+from nextbag_ingest.readers import TABLES, Reader, reader_for
+from nextbag_ingest.readers.folders import read_folder
+from nextbag_ingest.source import Source
+
+_NUMERIC_SECOND_LINE = re.compile(rb".*\n.*[\t,;] ?-?[\d.]+[\t,;] ?-?[\d.]+\r?\n")
+
+
+def read(data: str | PathLike[str] | Any, options: ReadOptions) -> Source:
+    """Understand a file, a folder, or a pandas or polars frame."""
+    return Source(*_understood(_located(data), options), options)
+
+
+def read_unlabeled(data: str | PathLike[str] | Any, options: ReadOptions) -> Source:
+    """Like `read`, for bags that are only scored: their labels need not make classes."""
+    name, contents = _understood(_located(data), options)
+    for entry in contents.entries:
+        entry.label = None
+    return Source(name, contents, ReadOptions())
+
+
+def _understood(data: Any, options: ReadOptions) -> tuple[str, Contents]:
+    name = str(data) if isinstance(data, Path) else "The data frame"
+    if options.labels_from_folders and not _is_folder(data):
+        raise ReadError(Option("labels_from_folders"), f" needs a folder, which {name} is not")
+    contents = _contents(data, options) if options.labels is None else _labeled_contents(data, options)
+    for role in ("bag", "label", "group"):
+        given = getattr(options, f"{role}_column") is not None
+        if given and options.labels is None and f"{role} column" not in contents.notes:
+            raise ReadError(
+                Option(f"{role}_column"),
+                f" does not apply: {name} has no columns, and there is no ",
+                Option("labels"),
+            )
+    for option in ("featurizer", "weights", "split"):
+        if contents.featurizing is None and isinstance(getattr(options, option), str):
+            raise ReadError(f"{name} holds features already: ", Option(option), " does not apply")
+    return name, contents
+
+
+def _located(data: Any) -> Any:
+    if not isinstance(data, str | PathLike):
+        return data
+    path = Path(data).expanduser()
+    if not (path.is_file() or path.is_dir()):
+        raise ReadError(
+            f"{path} is a pipe or device: save it as a file" if path.exists() else f"{path} does not exist"
+        )
+    return path
+
+
+def _is_folder(data: Any) -> bool:
+    return isinstance(data, Path) and data.is_dir()
+
+
+def _reader(data: Any, options: ReadOptions) -> Reader:
+    if not isinstance(data, Path) or _is_table_by_another_name(data, options):
+        return TABLES
+    if (reader := reader_for(data)) is None:
+        raise ReadError(
+            f"{data}: {data.suffix.lower()} files are not read. "
+            "Save a table as .xlsx or CSV, and a document as .txt."
+        )
+    return reader
+
+
+def _is_table_by_another_name(path: Path, options: ReadOptions) -> bool:
+    suffix = path.suffix.lower()
+    if suffix in (".txt", ".data") and (options.bag_column or options.text_column):
+        return True
+    if suffix != ".txt":
+        return False
+    with reading(path, "text"), path.open("rb") as file:
+        return bool(_NUMERIC_SECOND_LINE.match(file.read(2**20)))
+
+
+def _contents(data: Any, options: ReadOptions) -> Contents:
+    if _is_folder(data):
+        return read_folder(data, options)
+    reader = _reader(data, options)
+    return reader.read(data.parent, [data], options) if reader.file_per_bag else reader.read(data, options)
+
+
+def _labeled_contents(data: Any, options: ReadOptions) -> Contents:
+    from nextbag_ingest.readers.tables.labels import apply_labels, share_options
+    from nextbag_ingest.readers.tables.names import header_keys
+    from nextbag_ingest.readers.tables.opening import open_table
+
+    table = open_table(_located(options.labels), header_keys(options), options.sheet)
+    has_columns = not _is_folder(data) and _reader(data, options) is TABLES
+    main, labels = share_options(table, options) if has_columns else (options, options)
+    contents = _contents(data, main)
+    apply_labels(table, contents, labels)
+    return contents

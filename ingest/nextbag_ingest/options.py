@@ -1,0 +1,40 @@
+"""What a user can say about an input that the reader cannot tell by itself."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from typing import Any
+
+
+@dataclass(slots=True)
+class ReadOptions:
+    """Every front end offers these under their own names."""
+
+    bag_column: str | None = None
+    label_column: str | None = None
+    group_column: str | None = None
+    text_column: str | None = None
+    meta_columns: Sequence[str] = ()
+    feature_columns: Sequence[str] = ()
+    sheet: str | None = None
+    pattern: str | None = None
+    labels: str | PathLike[str] | None = None
+    labels_from_folders: bool = False
+    classes: Sequence[str] = ()
+    positive: str | None = None
+    multi_label: bool = False
+    media: str | PathLike[str] | None = None
+    featurizer: str | Mapping[str, Any] | None = None
+    """A featurizer's name, or the record that a session keeps of it."""
+    weights: str | None = None
+    split: str | None = None
+
+    def __post_init__(self) -> None:
+        """From Python come numbers for names, and one string for a list."""
+        for name in ("bag_column", "label_column", "group_column", "text_column", "positive"):
+            if (value := getattr(self, name)) is not None:
+                setattr(self, name, str(value))
+        for name in ("meta_columns", "feature_columns", "classes"):
+            if isinstance(values := getattr(self, name), str):
+                values = map(str.strip, values.split(",")) if name == "classes" else [values]
+            setattr(self, name, () if values is None else tuple(map(str, values)))

@@ -1,0 +1,93 @@
+"""A folder with one file for each bag."""
+
+from collections import Counter
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from nextbag_ingest.classes import label_text
+from nextbag_ingest.contents import Contents
+from nextbag_ingest.errors import Option, ReadError
+from nextbag_ingest.files import FEATURE_SUFFIXES, list_files, relative_name
+from nextbag_ingest.options import ReadOptions
+from nextbag_ingest.readers import FEATURE_FILES, READERS, Reader, reader_for
+from nextbag_ingest.text import listing
+
+FEATURE_FOLDERS = ("h5_files/", "features*/", "*px_overlap/features*/", "features/features*/")
+"""Where CLAM, TRIDENT and torchmil put them."""
+
+
+def read_folder(folder: Path, options: ReadOptions) -> Contents:
+    folder = _features_inside(folder) if options.pattern is None else folder
+    label_table = Path(options.labels).name if isinstance(options.labels, str | Path) else None
+    files = [path for path in list_files(folder) if path.name != label_table]
+    if options.pattern is not None:
+        files = [
+            path
+            for path in files
+            if fnmatchcase(relative_name(path, folder).lower(), options.pattern.lower())
+        ]
+    reader = _reader(folder, files, options)
+    contents = reader.read(folder, [path for path in files if reader_for(path) is reader], options)
+    if others := [path for path in files if reader_for(path) is not reader]:
+        contents.notes["other files, ignored"] = listing((relative_name(path, folder) for path in others), 4)
+    if options.labels_from_folders:
+        _label_by_subfolder(folder, contents)
+    return contents
+
+
+def _features_inside(folder: Path) -> Path:
+    """These tools write their features beside folders of coordinates, labels and thumbnails."""
+    found = [
+        path
+        for pattern in FEATURE_FOLDERS
+        for path in sorted(folder.glob(pattern))
+        if path.is_dir() and any(file.suffix.lower() in FEATURE_SUFFIXES for file in path.iterdir())
+    ]
+    if len(found) > 1:
+        raise ReadError(
+            f"{folder} has features in {listing(relative_name(path, folder) for path in found)}. "
+            "Import one of them."
+        )
+    return found[0] if found else folder
+
+
+def _reader(folder: Path, files: list[Path], options: ReadOptions) -> Reader:
+    suffixes = Counter(path.suffix.lower() for path in files)
+    readers = Counter(reader for reader in map(reader_for, files) if reader and reader.file_per_bag)
+    if not readers:
+        if ".pt" in suffixes:
+            raise ReadError(
+                f"{folder}: .pt files are pickles, which are never loaded. Import the .h5 files instead."
+            )
+        wanted = " or ".join(reader.name for reader in READERS if reader.file_per_bag)
+        found = f" It has {listing(suffix or 'no extension' for suffix in suffixes)} files." if files else ""
+        found += " Import tables one at a time." if {".csv", ".parquet"} & suffixes.keys() else ""
+        matching = f" that match {options.pattern!r}" if options.pattern else ""
+        raise ReadError(f"{folder} has no {wanted}{matching}.{found}")
+    if options.media is not None and FEATURE_FILES in readers:
+        return FEATURE_FILES
+    (reader, count), *others = readers.most_common()
+    # A README or a logo is no second kind.
+    if others and 2 * others[0][1] > count:
+        found = " and ".join(f"{count:,} {reader.name}" for reader, count in readers.most_common())
+        example = next(suffix for suffix, _ in suffixes.most_common() if suffix in reader.suffixes)
+        raise ReadError(
+            f"{folder} has {found}. Choose some, such as with ", Option("pattern", f"*{example}"), "."
+        )
+    return reader
+
+
+def _label_by_subfolder(folder: Path, contents: Contents) -> None:
+    """A file at the top has no label."""
+    parents = [entry.bag_id.split("/")[:-1] for entry in contents.entries]
+    if deep := next((parts for parts in parents if len(parts) > 1), None):
+        raise ReadError(
+            f"{folder} has folders within folders, such as {'/'.join(deep)}, so the label is unclear. "
+            "Import the folder that holds one subfolder for each class, or use ",
+            Option("labels"),
+            ".",
+        )
+    if not any(parents):
+        raise ReadError(f"{folder} has no subfolders for ", Option("labels_from_folders"))
+    for entry, parts in zip(contents.entries, parents, strict=True):
+        entry.label = label_text(parts[0]) if parts else None

@@ -1,0 +1,264 @@
+"""An input that has been understood, and streams its bags on demand."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import orjson
+
+from nextbag_ingest.classes import UNSURE, Classes, label_text
+from nextbag_ingest.contents import Contents, Entry, Loaded, Matrix, Media, check_width
+from nextbag_ingest.errors import Option, ReadError
+from nextbag_ingest.featurizers import describe_record
+from nextbag_ingest.limits import BAG_ID_CHARACTERS, CLASSES, INSTANCES_PER_BAG
+from nextbag_ingest.media import match_media, read_media
+from nextbag_ingest.options import ReadOptions
+from nextbag_ingest.text import listing
+
+CHECKSUM = "checksum"
+"""The key of a bag's meta that identifies the photograph or document it was made from."""
+SAMPLED_BAGS = 16
+
+Label = str | tuple[str, ...]
+
+
+class Bag(NamedTuple):
+    bag_id: str
+    instances: Matrix
+    label: Label | None
+    group: str | None
+    meta: Mapping[str, Any]
+    instance_meta: Sequence[Mapping[str, Any]] | None
+    media: Media | None
+
+
+class Source:
+    """Iterating yields `Bag`s, a few in memory at a time, and can be repeated.
+
+    A bag's label is one of `classes`, a tuple of them if `multi_label`, or None.
+    """
+
+    def __init__(self, name: str, contents: Contents, options: ReadOptions) -> None:
+        _check(name, contents)
+        self.name = name
+        self.features = contents.features
+        self.left_out: dict[str, ReadError] = {}
+        """The reason for each bag that was left out, filled in as the bags are streamed."""
+        self.without_media: dict[str, ReadError] = {}
+        """Likewise for each bag that went without its file from the `media` folder."""
+        self.feature_names = contents.feature_names
+        self._order: list[int] | None = None
+        self._contents = contents
+        self._positive = None if options.positive is None else label_text(options.positive)
+        self._media: dict[int, Path] = {}
+        if options.media is not None:
+            self._media = match_media(Path(options.media), self.bag_ids)
+            contents.notes["media"] = f"{len(self._media):,} of {len(self):,} bags, from {options.media}"
+        self._spellings = Counter(entry.label for entry in self.entries if entry.label is not None)
+        classes = Classes.of(self._spellings, options.classes, self._positive, options.multi_label)
+        if len(classes.names) > CLASSES:
+            raise ReadError(
+                f"{name} has too many different labels for classes: {listing(classes.names)}. "
+                "Choose another column with ",
+                Option("label_column"),
+                ", or set this one aside with ",
+                Option("meta_columns"),
+                ".",
+            )
+        self._use(classes)
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+    def __iter__(self) -> Iterator[Bag]:
+        return self.bags(range(len(self)))
+
+    @property
+    def entries(self) -> Sequence[Entry]:
+        return self._contents.entries
+
+    @property
+    def bag_ids(self) -> list[str]:
+        return [entry.bag_id for entry in self.entries]
+
+    @property
+    def classes(self) -> list[str]:
+        return list(self._classes.names)
+
+    @property
+    def positive_class(self) -> str | None:
+        return self._classes.positive
+
+    @property
+    def multi_label(self) -> bool:
+        return self._classes.multi_label
+
+    @property
+    def featurizer(self) -> Mapping[str, Any] | None:
+        """The record of what computes the features; None where the input holds them."""
+        return self._contents.featurizing.record if self._contents.featurizing else None
+
+    def bags(self, numbers: Sequence[int]) -> Iterator[Bag]:
+        """Stream some of the bags, by their ascending positions."""
+        for number, loaded in zip(numbers, self._contents.load(numbers), strict=True):
+            if isinstance(loaded, ReadError):
+                self.left_out[self.entries[number].bag_id] = loaded
+            else:
+                yield self._bag(number, loaded)
+
+    def label(self, number: int) -> Label | None:
+        spelling = self.entries[number].label
+        return None if spelling is None else self._meanings[spelling]
+
+    def media(self, numbers: Sequence[int]) -> Iterator[tuple[str, Media]]:
+        """The ids and media of those of these bags that have any, without computing features."""
+        featurizing = self._contents.featurizing
+        own = [number for number in numbers if number not in self._media] if featurizing else []
+        for number, media in zip(own, featurizing.media(own) if featurizing else [], strict=True):
+            yield self.entries[number].bag_id, media
+        for number in numbers:
+            if attached := self._attached(number):
+                yield self.entries[number].bag_id, attached
+
+    def has_media_file(self, number: int) -> bool:
+        return number in self._media
+
+    def checksums(self, numbers: Sequence[int]) -> Iterable[str]:
+        """Of the photographs or documents from which these bags are made."""
+        return self._contents.featurizing.checksums(numbers) if self._contents.featurizing else []
+
+    def use_classes(self, classes: Sequence[str], positive_class: str | None, multi_label: bool) -> None:
+        """Express the labels in the classes of an existing session."""
+        if self._positive is not None and positive_class is None:
+            raise ReadError(Option("positive"), " does not apply: the session has no positive class")
+        if self._positive in classes and self._positive != positive_class:
+            raise ReadError(f"The session's positive class is {positive_class}, not {self._positive}")
+        self._use(Classes(tuple(classes), positive_class, multi_label))
+
+    def use_features(self, features: int, names: Sequence[str] | None = None) -> None:
+        """Match the width of an existing session and, where both name their columns, its order."""
+        own = self.feature_names
+        if own and names and not set(own).isdisjoint(names):
+            lacking, extra = (
+                [name for name in a if name not in b] for a, b in ((names, set(own)), (own, set(names)))
+            )
+            if lacking:
+                raise ReadError(f"{self.name} lacks the session's features {listing(lacking)}")
+            if extra:
+                raise ReadError(
+                    f"The session has no features {listing(extra)}. Set them aside with ",
+                    Option("meta_columns"),
+                    ".",
+                )
+            positions = {name: at for at, name in enumerate(own)}
+            self._order = None if own == list(names) else [positions[name] for name in names]
+        if features < self.features or (features > self.features and not self._contents.sparse):
+            raise ReadError(f"{self.name} has {self.features:,} features, but the session has {features:,}")
+        self.features = features
+
+    def summary(self) -> dict[str, str]:
+        """What was understood, as lines to show a person."""
+        sizes = [entry.size for entry in self.entries if entry.size is not None]
+        counts: Counter[str] = Counter()
+        for spelling, count in self._spellings.items():
+            meaning = self._meanings[spelling]
+            counts.update(dict.fromkeys([meaning] if isinstance(meaning, str) else meaning, count))
+        lines = {
+            "format": self._contents.format,
+            "bags": f"{len(self):,} ({self._spellings.total():,} labeled)",
+        }
+        if len(sizes) == len(self):
+            lines["instances"] = f"{sum(sizes):,} ({min(sizes):,} to {max(sizes):,} a bag)"
+        lines["features"] = f"{self.features:,}"
+        if self.featurizer:
+            lines["featurizer"] = describe_record(self.featurizer)
+        lines["classes"] = listing((f"{name} ({counts[name]:,})" for name in self.classes), 12)
+        for name in self.classes:
+            spelled = [(s, n) for s, n in self._spellings.most_common() if self._meanings[s] == name]
+            if any(spelling.casefold() != name.casefold() for spelling, _ in spelled):
+                lines[f"read as {name}"] = listing((f"{spelling} ({n:,})" for spelling, n in spelled), 12)
+        lines["positive class"] = self.positive_class or "none: each class is modelled against the rest"
+        return lines | self._contents.notes
+
+    def estimate(self) -> tuple[int, int]:
+        """The number of instances and the bytes that a session needs for them, from a spread of bags."""
+        numbers = sorted(set(np.linspace(0, len(self) - 1, SAMPLED_BAGS).astype(int).tolist()))
+        sample = [loaded for loaded in self._contents.load(numbers) if isinstance(loaded, Loaded)]
+        if not sample:
+            raise ReadError(f"None of the {len(numbers)} bags tried from {self.name} can be read")
+        sampled = sum(len(loaded.instances) for loaded in sample)
+        mean_size = sampled / len(sample)
+        instances = sum(mean_size if entry.size is None else entry.size for entry in self.entries)
+        per_instance = sum(len(orjson.dumps(loaded.instance_meta or [])) for loaded in sample) / sampled
+        per_instance += self.features * sample[0].instances.itemsize
+        media = len(self) * sum(len(loaded.media.data) for loaded in sample if loaded.media) / len(sample)
+        media += sum(path.stat().st_size for path in self._media.values())
+        return round(instances), round(instances * per_instance + media)
+
+    def _use(self, classes: Classes) -> None:
+        meanings = {}
+        for spelling in self._spellings:
+            if (meaning := classes.resolve(spelling, self._positive)) is None:
+                bag_id = next(entry.bag_id for entry in self.entries if entry.label == spelling)
+                advice: list[str | Option] = [
+                    " If one label means the positive class, name it with ",
+                    Option("positive"),
+                    ".",
+                ]
+                raise ReadError(
+                    f"{self.name}: bag {bag_id!r} is labeled {spelling!r}, but the classes are "
+                    f"{listing(classes.names, 12)}.",
+                    *(advice if classes.positive else []),
+                )
+            if classes.positive and spelling.casefold() in UNSURE and str(meaning).casefold() not in UNSURE:
+                raise ReadError(
+                    f"{self.name}: the label {spelling!r} would count as {meaning!r}. Leave those cells "
+                    f"blank or, if that is right, write {meaning!r}."
+                )
+            meanings[spelling] = meaning
+        self._classes, self._meanings = classes, meanings
+
+    def _attached(self, number: int) -> Media | None:
+        try:
+            return read_media(self._media[number]) if number in self._media else None
+        except ReadError as error:
+            self.without_media[self.entries[number].bag_id] = error
+            return None
+
+    def _bag(self, number: int, loaded: Loaded) -> Bag:
+        entry, instances = self.entries[number], loaded.instances
+        if self._order is not None:
+            instances = instances[:, self._order]
+        if instances.shape[1] < self.features:
+            instances = np.pad(instances, ((0, 0), (0, self.features - instances.shape[1])))
+        return Bag(
+            bag_id=entry.bag_id,
+            instances=instances,
+            label=self.label(number),
+            group=entry.group,
+            meta={**entry.meta, CHECKSUM: loaded.checksum} if loaded.checksum else entry.meta,
+            instance_meta=loaded.instance_meta,
+            media=self._attached(number) or loaded.media,
+        )
+
+
+def _check(name: str, contents: Contents) -> None:
+    """Refuse now what the service would refuse halfway through an upload."""
+    if not contents.entries:
+        raise ReadError(f"{name} holds no bags")
+    check_width(name, contents.features)
+    seen: set[str] = set()
+    for entry in contents.entries:
+        if not 0 < len(entry.bag_id) <= BAG_ID_CHARACTERS:
+            raise ReadError(
+                f"{name}: bag id {entry.bag_id[:40]!r} must have 1 to {BAG_ID_CHARACTERS:,} characters"
+            )
+        if entry.bag_id in seen:
+            raise ReadError(f"{name} has two bags with the id {entry.bag_id!r}")
+        if (entry.size or 0) > INSTANCES_PER_BAG:
+            raise ReadError(
+                f"{name}: {entry.bag_id!r} has {entry.size:,} instances; the limit is {INSTANCES_PER_BAG:,}"
+            )
+        seen.add(entry.bag_id)
