@@ -12,7 +12,7 @@ from nextbag_ingest.errors import ReadError
 from nextbag_ingest.featurizers import PictureFeaturizer, make_featurizer
 from nextbag_ingest.files import checksum, read_bytes, relative_name
 from nextbag_ingest.options import ReadOptions
-from nextbag_ingest.readers.pictures import display_copy, open_picture
+from nextbag_ingest.readers.pictures import describe_picture, display_copy, open_picture
 
 T = TypeVar("T")
 
@@ -22,10 +22,9 @@ def read_photos(folder: Path, files: list[Path], options: ReadOptions) -> Conten
 
     def load(number: int) -> Loaded | ReadError:
         try:
-            picture, original = open_picture(files[number]), read_bytes(files[number])
+            return Loaded(*describe_picture(files[number], featurizer), checksum(read_bytes(files[number])))
         except ReadError as error:
             return error
-        return Loaded(*featurizer.describe(picture), display_copy(picture), checksum(original))
 
     def load_all(numbers: Sequence[int]) -> Iterator[Loaded | ReadError]:
         return _on_all_cores(load, numbers)
