@@ -3,11 +3,12 @@
 import contextlib
 from typing import Any
 
-from redis import Redis, ResponseError
+import redis.exceptions as failures
+from redis import Connection, ConnectionPool, Redis, ResponseError
 from redis.backoff import ConstantBackoff
 from redis.retry import Retry
 
-from nextbag_store.errors import Invalid, Unsafe
+from nextbag_store.errors import Invalid, Unavailable, Unsafe
 
 REPLY_SECONDS = 20  # above the longest blocking read and the largest upload's script
 CONNECT_SECONDS = 2
@@ -21,12 +22,34 @@ _DURABLE_SETTINGS = {
     "no-appendfsync-on-rewrite": "no",
     "maxmemory-policy": "noeviction",
 }
+_NAMES_IN_INFO = {"appendonly": "aof_enabled", "maxmemory-policy": "maxmemory_policy"}
+
+# A script that declares no flags is refused wherever a write would be, though this one writes nothing.
+_LIKE_A_WRITE = "#!lua\nreturn 1"
+
+
+class _FailoverPool(ConnectionPool):  # type: ignore[misc]
+    """After a failover the address leads to the new primary, but open connections stay with the old one."""
+
+    def __init__(self, connection_class: Any = Connection, **options: Any) -> None:
+        pool = self
+
+        class LeavingReplicas(connection_class):  # type: ignore[misc]
+            def read_response(self, *arguments: Any, **keywords: Any) -> Any:
+                try:
+                    return super().read_response(*arguments, **keywords)
+                except failures.ReadOnlyError as error:
+                    self.disconnect()
+                    pool.disconnect(inuse_connections=False)
+                    raise failures.ConnectionError(str(error)) from error
+
+        super().__init__(LeavingReplicas, **options)
 
 
 def connect(url: str, retries: int = 0) -> Redis:
     """A retried write can be applied twice, so only callers whose writes are idempotent may retry."""
     try:
-        return Redis.from_url(
+        pool = _FailoverPool.from_url(
             url,
             socket_timeout=REPLY_SECONDS,
             socket_connect_timeout=CONNECT_SECONDS,
@@ -38,16 +61,31 @@ def connect(url: str, retries: int = 0) -> Redis:
             "A Redis URL has the form redis://:password@host:port, or rediss:// for TLS. "
             "Percent-encode any / ? # in the password."
         ) from None
+    return Redis.from_pool(pool)
 
 
 def _listed(settings: dict[str, str]) -> str:
     return ", ".join(f"`{name} {value}`" for name, value in sorted(settings.items()))
 
 
+def _info(redis: Redis) -> dict[str, Any]:
+    try:
+        return dict(redis.info())
+    except ResponseError:  # the user may not be allowed to ask
+        return {}
+
+
+def check_writable(redis: Redis) -> None:
+    try:
+        redis.eval(_LIKE_A_WRITE, 0)
+    except failures.OutOfMemoryError:
+        raise Unavailable(
+            "Redis has reached its `maxmemory`. Delete a session, or raise the limit."
+        ) from None
+
+
 def check_server(redis: Redis) -> None:
-    server: dict[str, Any] = {}
-    with contextlib.suppress(ResponseError):  # the user may not be allowed to ask
-        server = redis.info()
+    server = _info(redis)
     if int(server.get("redis_version", f"{OLDEST_REDIS}").partition(".")[0]) < OLDEST_REDIS:
         raise Unsafe(f"This is Redis {server['redis_version']}. Nextbag needs {OLDEST_REDIS} or later.")
     if server.get("cluster_enabled"):
@@ -55,9 +93,14 @@ def check_server(redis: Redis) -> None:
 
 
 def check_durability(redis: Redis, *, confirmed: bool) -> None:
-    actual: dict[str, str] = {}
+    info = _info(redis)
+    actual = {
+        name: {0: "no", 1: "yes"}.get(info[shown], info[shown])
+        for name, shown in _NAMES_IN_INFO.items()
+        if shown in info
+    }
     with contextlib.suppress(ResponseError):
-        actual = redis.config_get(*_DURABLE_SETTINGS)
+        actual |= redis.config_get(*_DURABLE_SETTINGS)
     if wrong := {name: value for name, value in actual.items() if value != _DURABLE_SETTINGS[name]}:
         wanted = {name: _DURABLE_SETTINGS[name] for name in wrong}
         raise Unsafe(f"This Redis could lose labels: it has {_listed(wrong)}. Set {_listed(wanted)}.")

@@ -56,6 +56,16 @@ def test_a_redis_that_hides_its_settings_needs_the_operators_word(refused, tmp_p
         Store(StoreConfig(url, url, tmp_path)).check(confirmed_durable=True, alone=False)
 
 
+@pytest.mark.parametrize(
+    ("name", "unsafe", "safe"),
+    [("appendonly", "no", "yes"), ("maxmemory-policy", "allkeys-lru", "noeviction")],
+)
+def test_the_operators_word_does_not_stand_against_what_info_shows(refused, tmp_path, name, unsafe, safe):
+    with external_redis(tmp_path / "redis", "--rename-command", "CONFIG", "", f"--{name}", unsafe) as port:
+        message = refused(f"--redis-url=redis://127.0.0.1:{port}", "--redis-is-durable")
+        assert f"it has `{name} {unsafe}`. Set `{name} {safe}`" in message
+
+
 def test_serve_makes_the_same_checks(tmp_path):
     with external_redis(tmp_path / "redis", "--appendfsync", "no") as port:
         options = ["--port=0", f"--data-dir={tmp_path}", f"--redis-url=redis://127.0.0.1:{port}"]

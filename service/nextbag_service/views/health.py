@@ -11,6 +11,7 @@ from nextbag_service.context import service
 from nextbag_service.replies import Reply
 from nextbag_service.routing import Blueprint, file_reply
 from nextbag_store import metrics
+from nextbag_store.connection import check_writable
 from nextbag_store.errors import Unavailable
 from nextbag_store.queue import KINDS
 
@@ -34,7 +35,8 @@ def check_health() -> Reply:
 def check_readiness() -> Reply:
     """Check that Redis and at least one worker are up"""
     store = service().store
-    store.redis.ping()
+    check_writable(store.redis)
+    check_writable(store.queue.redis)
     if not store.queue.workers():
         raise Unavailable("No worker is running.")
     return {"status": "ok"}
