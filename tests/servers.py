@@ -4,6 +4,7 @@ import contextlib
 import os
 import signal
 import socket
+import stat
 import subprocess
 import sys
 import time
@@ -47,6 +48,25 @@ def all_gone(processes):
 def wait_for_deletions(database):
     """A worker that is collecting may get to a file first, and delete it after the API has replied."""
     wait_for(lambda: not database.keys("nextbag:collecting:*"))
+
+
+def files_holding(folder, text):
+    """Starts again if a file goes meanwhile, since its content may have moved to a new one."""
+    while True:
+        with contextlib.suppress(FileNotFoundError):
+            paths = [path for path in folder.rglob("*") if stat.S_ISREG(path.stat().st_mode)]
+            return [path.relative_to(folder) for path in paths if text.encode() in path.read_bytes()]
+
+
+def self_signed(folder):
+    """A key and a certificate for 127.0.0.1, in a new folder."""
+    folder.mkdir()
+    key, certificate = folder / "key.pem", folder / "certificate.pem"
+    request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=tests -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run(
+        ["openssl", *request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True
+    )
+    return key, certificate
 
 
 def free_ports(count):

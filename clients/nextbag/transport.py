@@ -21,6 +21,7 @@ LONGEST_PAUSE_SECONDS = 1.0
 TIMEOUT = httpx.Timeout(connect=5, read=3600, write=120, pool=None)  # an export is computed before it is sent
 PAGE_SIZE = 1000
 SLICE_BYTES = 1024**2
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 _TRY_AGAIN = {408, 429, 502, 503, 504}
 _ERRORS = {400: InvalidRequest, 401: NotAllowed, 403: NotAllowed, 404: NotFound, 409: Conflict}
@@ -54,11 +55,27 @@ def http_client(url: str, service: str, timeout: httpx.Timeout | float) -> httpx
         host = httpx.URL(url).host
     except httpx.InvalidURL as error:
         raise InputError(f"{service}'s URL {url!r} cannot be used. {error}") from None
-    return httpx.Client(
-        base_url=url,
-        timeout=timeout,
-        verify=url.startswith("https"),  # loading the certificates costs more than ten calls
-        trust_env=host not in ("127.0.0.1", "localhost", "::1"),  # no proxy for loopback
+    verify = url.startswith("https")  # loading the certificates costs more than ten calls
+    try:
+        # A transport of our own is the way to keep SSL_CERT_FILE and leave out the environment's proxies.
+        direct = httpx.HTTPTransport(verify=verify) if host in LOOPBACK else None
+        return httpx.Client(base_url=url, timeout=timeout, verify=verify, transport=direct)
+    except OSError as error:
+        raise InputError(f"The certificates in SSL_CERT_FILE cannot be read: {error.strerror}") from None
+    except (ValueError, httpx.InvalidURL):  # its message may quote a password
+        raise InputError(
+            "The proxy in ALL_PROXY, HTTPS_PROXY or HTTP_PROXY cannot be used. "
+            "Each must be a URL that starts with http://, https://, socks5:// or socks5h://."
+        ) from None
+
+
+def refused_by_proxy(response: httpx.Response) -> str:
+    """For a 413 that is not in the service's own words."""
+    size = response.request.headers.get("Content-Length")
+    request = f"a request of {int(size):,} bytes" if size else "a request"
+    return (
+        f"A proxy at {response.url.host} refused {request} as too large (413). "
+        "Have its limit raised; in nginx, that is client_max_body_size."
     )
 
 
@@ -71,6 +88,12 @@ class _Busy(Exception):
     pass
 
 
+def _hint(error: Exception) -> str:
+    if "CERTIFICATE_VERIFY_FAILED" in str(error):
+        return " To trust a private certificate, name its file in SSL_CERT_FILE."
+    return "" if isinstance(error, _Busy) else " Is `nextbag serve` running there?"
+
+
 def _raise_for_problem(response: httpx.Response) -> None:
     if response.is_success:
         return
@@ -79,6 +102,8 @@ def _raise_for_problem(response: httpx.Response) -> None:
     detail = (
         problem.get("detail") or f"{response.status_code} {response.reason_phrase} from {response.url.host}"
     )
+    if response.status_code == 413 and not problem:
+        detail = refused_by_proxy(response)
     if response.status_code in _TRY_AGAIN:
         raise _Busy(detail)
     raise _ERRORS.get(response.status_code, ApiError)(detail, response.status_code, problem.get("errors", ()))
@@ -109,8 +134,9 @@ class Transport:
                 if isinstance(error, httpx.ConnectError) and not self._has_answered:
                     patience = min(patience, FIRST_CONTACT_SECONDS)
                 if time.monotonic() - failing_since >= patience:
-                    hint = "" if isinstance(error, _Busy) else " Is `nextbag serve` running there?"
-                    raise Unavailable(f"Nextbag at {self.url} is not available: {error}{hint}") from error
+                    raise Unavailable(
+                        f"Nextbag at {self.url} is not available: {error}{_hint(error)}"
+                    ) from error
             time.sleep(pause * random.uniform(0.5, 1.5))
             pause = min(2 * pause, LONGEST_PAUSE_SECONDS)
 

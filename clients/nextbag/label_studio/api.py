@@ -11,7 +11,7 @@ import httpx
 import orjson
 
 from nextbag.errors import ApiError, InputError, NotAllowed, NotFound, Unavailable
-from nextbag.transport import http_client
+from nextbag.transport import http_client, refused_by_proxy
 
 PAGE_SIZE = 100
 TIMEOUT = httpx.Timeout(60, connect=5)
@@ -99,6 +99,8 @@ class LabelStudio:
                 f"Label Studio at {self.url} is not available: {status} {response.reason_phrase}"
             )
         if "application/json" not in response.headers.get("Content-Type", ""):
+            if status == 413:
+                raise ApiError(refused_by_proxy(response), status)
             reason = f"{status} {response.reason_phrase}"
             raise ApiError(f"{self.url}{path} answered {reason}, unlike Label Studio. Check the URL.", status)
         reply = response.json()
