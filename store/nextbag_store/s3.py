@@ -15,6 +15,14 @@ from nextbag_store.errors import Unavailable
 from nextbag_store.files import Files
 
 RETRY_FOR = timedelta(seconds=5)  # obstore's own three minutes would hold up a worker's every session
+SILENCE = timedelta(seconds=30)
+
+# obstore takes the time spent sending for silence, so large uploads have a limit of their own.
+# Both limits allow for a link of 0.3 Mbit/s.
+SMALL_FILE_BYTES = 1024**2
+PART_BYTES = 5 * 1024**2
+PARTS_AT_ONCE = 4
+PART_TIMEOUT = timedelta(minutes=10)
 
 
 @contextlib.contextmanager
@@ -37,7 +45,12 @@ class S3Files(Files):
             # A large download may take long, provided that it keeps coming.
             self._bucket = S3Store.from_url(
                 url,
-                client_options={"allow_http": allow_http, "timeout": "1h", "read_timeout": "30s"},
+                client_options={"allow_http": allow_http, "timeout": "1h", "read_timeout": SILENCE},
+                retry_config={"retry_timeout": RETRY_FOR},
+            )
+            self._bucket_for_large_uploads = S3Store.from_url(
+                url,
+                client_options={"allow_http": allow_http, "timeout": PART_TIMEOUT},
                 retry_config={"retry_timeout": RETRY_FOR},
             )
             # A deletion that arrived late could hit the same file uploaded anew.
@@ -60,8 +73,15 @@ class S3Files(Files):
             return opened
 
     def put(self, digest: str, written: Path) -> None:
-        with _reaching_s3():
-            obstore.put(self._bucket, digest, written)
+        is_small = written.stat().st_size <= SMALL_FILE_BYTES
+        bucket = self._bucket if is_small else self._bucket_for_large_uploads
+        try:
+            with _reaching_s3():
+                obstore.put(bucket, digest, written, chunk_size=PART_BYTES, max_concurrency=PARTS_AT_ONCE)
+        except FileNotFoundError as error:
+            raise Unavailable(
+                f"The file store has no bucket {bucket.config['bucket']!r}. Create it, or correct its name."
+            ) from error
         self._cache(digest, written)
 
     def delete(self, digest: str) -> None:

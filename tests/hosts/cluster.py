@@ -2,7 +2,6 @@
 
 import contextlib
 import random
-import subprocess
 
 import httpx
 import obstore
@@ -23,6 +22,7 @@ from tests.servers import (
     free_ports,
     is_listening,
     running,
+    self_signed,
     wait_for,
 )
 
@@ -35,12 +35,7 @@ CACHE_MB = 3
 @contextlib.contextmanager
 def redis_with_tls(folder):
     """Yields its URL."""
-    folder.mkdir()
-    key, certificate = folder / "key.pem", folder / "certificate.pem"
-    request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=redis -addext subjectAltName=IP:127.0.0.1"
-    subprocess.run(
-        ["openssl", *request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True
-    )
+    key, certificate = self_signed(folder)
     settings = ["--tls-key-file", key, "--tls-cert-file", certificate, "--tls-auth-clients", "no"]
     settings += ["--requirepass", PASSWORD]
     with external_redis(folder, *settings, server=program("redis-server"), port_setting="--tls-port") as port:
@@ -82,7 +77,7 @@ def seaweedfs(folder):
         )
 
 
-def _bucket_takes_files():
+def bucket_takes_files():
     """SeaweedFS listens some time before it has a volume to write to."""
     with contextlib.suppress(BaseError):
         return obstore.put(S3Store.from_url(f"{S3_URL}-probe"), "probe", b"probe")
@@ -94,7 +89,6 @@ class Cluster:
     def __init__(self, folder, redis_url, stack):
         self.folder, self.redis_url, self._stack = folder, redis_url, stack
         self.log = folder / "log"
-        wait_for(_bucket_takes_files, 180)
         self._store = Store(StoreConfig(redis_url, redis_url, folder / "tests", S3_URL, CACHE_MB * 2**20))
         self.apis = {port: self._start(f"api-{port}", "api", f"--port={port}") for port in free_ports(2)}
         workers = [self._start(f"worker-{number}", "worker", "--threads=1") for number in range(3)]

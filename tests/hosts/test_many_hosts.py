@@ -1,5 +1,4 @@
 import contextlib
-import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -9,26 +8,18 @@ import pytest
 from nextbag import Bag, Media, Unavailable
 from tests.faults.checks import check_everything
 from tests.faults.clients import Annotator, Books
-from tests.hosts.cluster import CACHE_MB, PASSWORD, S3_URL, SECRET_KEY, Cluster, redis_with_tls, seaweedfs
+from tests.hosts.cluster import CACHE_MB, PASSWORD, S3_URL, SECRET_KEY, Cluster, redis_with_tls
 from tests.pools import label_queries, witness_pool
-from tests.servers import refusal, wait_for, wait_for_deletions
+from tests.servers import files_holding, refusal, wait_for, wait_for_deletions
 
 pytestmark = [pytest.mark.integration, pytest.mark.timeout(600)]
 
 
 @pytest.fixture(scope="module")
-def cluster(tmp_path_factory):
+def cluster(tmp_path_factory, bucket):
     folder = tmp_path_factory.mktemp("hosts")
     with contextlib.ExitStack() as stack:
-        s3, variables = stack.enter_context(seaweedfs(folder / "s3"))
-        environment = stack.enter_context(pytest.MonkeyPatch.context())
-        for name in [name for name in os.environ if name.startswith("AWS_")]:
-            environment.delenv(name)
-        for name, value in variables.items():
-            environment.setenv(name, value)
-        cluster = Cluster(folder, stack.enter_context(redis_with_tls(folder / "redis")), stack)
-        cluster.s3 = s3
-        yield cluster
+        yield Cluster(folder, stack.enter_context(redis_with_tls(folder / "redis")), stack)
 
 
 def test_files_reach_every_host_through_a_bounded_cache(cluster, client, tmp_path):
@@ -58,6 +49,8 @@ def test_files_reach_every_host_through_a_bounded_cache(cluster, client, tmp_pat
     session.delete()
     wait_for_deletions(cluster.store().redis)
     assert cluster.objects() == before
+    wait_for(lambda: not any(files_holding(cluster.folder / "hosts", word) for word in ("bag-", "seven")))
+    wait_for(lambda: not files_holding(cluster.folder / "redis", "bag-"))
 
 
 @pytest.mark.parametrize(
@@ -112,11 +105,11 @@ def test_labeling_goes_on_when_hosts_leave(cluster):
     assert not any(secret in cluster.log.read_text() for secret in (PASSWORD, SECRET_KEY))
 
 
-def test_without_the_bucket_uploads_are_refused_and_answers_are_not(cluster):
+def test_without_the_bucket_uploads_are_refused_and_answers_are_not(cluster, bucket):
     session = cluster.client(retry_seconds=0).create_session(model="nsk")
     session.add_bags(witness_pool()[0])
     session.next_query(wait=60)
-    cluster.s3.kill()
+    bucket.kill()
     with pytest.raises(Unavailable, match="file store failed"):
         session.add_bags([Bag("new", np.ones((1, 6)))])
     session.answer("bag-000", 1)
