@@ -1,7 +1,11 @@
-"""gunicorn's threaded worker, made safe to face slow clients without a proxy in front."""
+"""gunicorn's threaded worker, made safe to face slow clients without a proxy in front.
+
+All use of gunicorn's internals is here. `tests/service/test_gunicorn.py` notices when they change.
+"""
 
 import contextlib
 import socket
+import struct
 from concurrent.futures import Future
 from http import HTTPStatus
 from typing import Any
@@ -13,11 +17,20 @@ from gunicorn.workers.gthread import TConn, ThreadWorker
 from nextbag_service.errors import PROBLEM_TYPE, problem_body
 
 BUSY_CONNECTIONS = 768
+SILENCE_SECONDS = 60  # a client that stops sending or reading for this long loses its connection
 
 _STATUSES = {
     LimitRequestLine: HTTPStatus.REQUEST_URI_TOO_LONG,
     LimitRequestHeaders: HTTPStatus.REQUEST_HEADER_FIELDS_TOO_LARGE,
 }
+
+
+def _set_options(connection: socket.socket) -> None:
+    """Not on the listener: a client that connected before gunicorn started would not inherit them."""
+    with contextlib.suppress(OSError):  # the client may be gone already
+        for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):  # or a thread waits for it for ever
+            connection.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", SILENCE_SECONDS, 0))
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
 
 class Worker(ThreadWorker):  # type: ignore[misc]
@@ -33,6 +46,8 @@ class Worker(ThreadWorker):  # type: ignore[misc]
             with contextlib.suppress(OSError):
                 oldest.sock.shutdown(socket.SHUT_RDWR)
         self._busy[conn] = None
+        if not conn.initialized:
+            _set_options(conn.sock)
         super().enqueue_req(conn)
 
     def handle(self, conn: TConn) -> Any:

@@ -2,8 +2,7 @@
 
 import gc
 import resource
-import socket
-import struct
+from collections.abc import Callable
 from typing import Any
 
 from flask import Flask
@@ -15,16 +14,8 @@ from nextbag_service.connections import BUSY_CONNECTIONS, Worker
 from nextbag_service.context import WAITING_REQUESTS
 
 THREADS = BUSY_CONNECTIONS + WAITING_REQUESTS  # a request that was cut off waits on; started only as needed
-SILENCE_SECONDS = 60  # a client that stops sending or reading for this long loses its connection
 KEEP_ALIVE_SECONDS = 75  # above the 60 of common proxies, and an annotator's thinking time
 GRACE_SECONDS = 20
-
-
-def _limit_silence(arbiter: Any) -> None:
-    """gunicorn's threads wait for a client for ever. Accepted sockets inherit these limits."""
-    for listener in arbiter.LISTENERS:
-        for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
-            listener.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", SILENCE_SECONDS, 0))
 
 
 class _ToRootLogger(Logger):  # type: ignore[misc]
@@ -36,8 +27,9 @@ class _ToRootLogger(Logger):  # type: ignore[misc]
 
 
 class Server(BaseApplication):  # type: ignore[misc]
-    def __init__(self, app: Flask, bind: str, processes: int) -> None:
+    def __init__(self, app: Flask, bind: str, processes: int, in_each_process: Callable[[], None]) -> None:
         self._app = app
+        self._in_each_process = in_each_process
         open_files, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
         self._options = {
             "bind": bind,
@@ -51,7 +43,6 @@ class Server(BaseApplication):  # type: ignore[misc]
             "control_socket_disable": True,
             "logger_class": _ToRootLogger,
             "loglevel": "warning",
-            "when_ready": _limit_silence,
         }
         super().__init__()
 
@@ -61,4 +52,5 @@ class Server(BaseApplication):  # type: ignore[misc]
 
     def load(self) -> Flask:
         gc.freeze()  # or parsing a large body has the collector walk every module again and again
+        self._in_each_process()
         return self._app

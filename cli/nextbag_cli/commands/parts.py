@@ -57,8 +57,10 @@ def api(
     with ProcessPoolExecutor(1, get_context("fork")) as apart:
         apart.submit(deployment.check).result()
     address = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
-    app = create_app(deployment.open_store(), deployment.admin_token(token), allow_origin)
-    Server(app, address if listener is None else f"fd://{listener}", api_processes).run()
+    store = deployment.open_store()
+    app = create_app(store, deployment.admin_token(token), allow_origin)
+    bind = address if listener is None else f"fd://{listener}"
+    Server(app, bind, api_processes, lambda: deployment.keep_house(store)).run()
 
 
 @click.command()
@@ -77,4 +79,6 @@ def worker(deployment: Deployment, threads: int, cache_mb: int) -> None:
 
     _allow_many_open_files()
     deployment.check()
-    run_worker(deployment.open_store(PATIENT_RETRIES), cache_mb * MIB, threads)
+    store = deployment.open_store(PATIENT_RETRIES)
+    deployment.keep_house(store)
+    run_worker(store, cache_mb * MIB, threads)

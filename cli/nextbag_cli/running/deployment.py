@@ -47,7 +47,9 @@ def _refusing_to_start() -> Iterator[None]:
     except RedisError as error:
         raise click.ClickException(f"Cannot use Redis: {error}") from error
     except OSError as error:
-        raise click.ClickException(f"Cannot use {error.filename or 'a file'}: {error.strerror}.") from error
+        raise click.ClickException(
+            f"Cannot use {error.filename or 'a file'}: {error.strerror or error}."
+        ) from error
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,11 @@ class Deployment:
         """Waits a little for a Redis that is starting too."""
         with _refusing_to_start():
             self.open_store(PATIENT_RETRIES).check(confirmed_durable=self.redis_is_durable, alone=alone)
+
+    def keep_house(self, store: "Store") -> None:
+        from nextbag_store.housekeeping import keep_house
+
+        keep_house(store, store.blobs.files.folder if self.s3_url else None)
 
     def admin_token(self, given: str | None) -> str:
         from nextbag_store.tokens import new_secret

@@ -77,12 +77,16 @@ def socket_url(data_dir: Path, name: str) -> str:
     return socket_path(data_dir, name).as_uri().replace("file://", "unix://", 1)
 
 
+def clear_unfinished_rewrites(folder: Path) -> None:
+    """A Redis that is killed in a rewrite leaves it for ever, with data that may be deleted later."""
+    for abandoned in folder.glob("temp-*.aof"):
+        abandoned.unlink()
+
+
 def server_command(server: str, data_dir: Path, name: str, *, durable: bool) -> list[str]:
-    """Also prepares the server's folder, so the caller must hold the data directory's lock."""
+    """Also makes the server's folder."""
     folder = data_dir / name
     folder.mkdir(mode=0o700, exist_ok=True)
-    for abandoned in folder.glob("temp-*.aof"):  # a Redis that is killed in a rewrite leaves it for ever
-        abandoned.unlink()
     settings = {
         "port": "0",
         "unixsocket": str(socket_path(data_dir, name)),
@@ -90,5 +94,6 @@ def server_command(server: str, data_dir: Path, name: str, *, durable: bool) -> 
         "dir": str(folder),
         "save": "",
         "logfile": "server.log",
+        "crash-log-enabled": "no",  # a crash report quotes the last command, with its ids and labels
     } | (_DURABLE if durable else {})
     return [server, *(word for setting, value in settings.items() for word in (f"--{setting}", value))]

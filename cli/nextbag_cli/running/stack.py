@@ -2,6 +2,7 @@
 
 import contextlib
 import fcntl
+import logging
 import socket
 import sys
 import time
@@ -18,10 +19,16 @@ from nextbag.local import URL_FILE
 from nextbag_cli.running import local_redis
 from nextbag_cli.running.deployment import Deployment
 from nextbag_cli.running.supervisor import POLL_SECONDS, Child, Supervisor
+from nextbag_store.connection import check_writable
+from nextbag_store.errors import Unavailable
+from nextbag_store.housekeeping import erase_from_log
 from nextbag_store.store import Store
 
 LOCK_SECONDS = 2.0  # the children of a killed supervisor take a moment to go
+LAST_ERASURE_SECONDS = 20
 NEXTBAG = (sys.executable, "-m", "nextbag_cli")
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -73,15 +80,19 @@ def _url_of(listener: socket.socket) -> str:
 def _redis_children(deployment: Deployment, lock: IO[str]) -> list[Child]:
     if deployment.redis_url:
         return []
-    server = local_redis.find_server()
+    server, data_dir = local_redis.find_server(), deployment.data_dir
     return [
         Child(
-            name,
-            local_redis.server_command(server, deployment.data_dir, name, durable=durable),
-            {},
-            [lock.fileno()],
-        )
-        for name, durable in (("redis", True), ("queue", False))
+            "redis",
+            local_redis.server_command(server, data_dir, "redis", durable=True),
+            descriptors=[lock.fileno()],
+            before_start=lambda: local_redis.clear_unfinished_rewrites(data_dir / "redis"),
+        ),
+        Child(
+            "queue",
+            local_redis.server_command(server, data_dir, "queue", durable=False),
+            descriptors=[lock.fileno()],
+        ),
     ]
 
 
@@ -101,6 +112,22 @@ def _redis_is_up(store: Store) -> bool:
         return bool(store.redis.ping() and store.queue.redis.ping())
     except RedisError:
         return False
+
+
+def _is_full(store: Store) -> bool:
+    """Then nothing becomes ready before someone deletes a session, which takes the API."""
+    try:
+        check_writable(store.redis)
+    except (RedisError, Unavailable) as error:
+        logger.warning("%s", error)
+        return True
+    return False
+
+
+def _erase_now(store: Store) -> None:
+    """What was deleted a moment ago must not stay on the disk until the next start."""
+    with contextlib.suppress(RedisError):
+        erase_from_log(store.redis, LAST_ERASURE_SECONDS)
 
 
 def _answers(http: httpx.Client, url: str) -> bool:
@@ -132,8 +159,9 @@ def run_stack(deployment: Deployment, chosen: StackOptions, on_ready: Callable[[
             _wait(supervisor, lambda: _redis_is_up(store), data_dir)
         deployment.check(alone=True)
 
-        supervisor.start(*_service_children(deployment, chosen, token, listener.fileno()))
-        check = f"{url}/readyz" if chosen.workers else f"{url}/healthz"
+        services = _service_children(deployment, chosen, token, listener.fileno())
+        supervisor.start(*services, after_stop=lambda: _erase_now(store))
+        check = f"{url}/readyz" if chosen.workers and not _is_full(store) else f"{url}/healthz"
         with httpx.Client(timeout=1, trust_env=False, verify=False) as http:
             _wait(supervisor, lambda: _answers(http, check), data_dir)
         _announce(data_dir / URL_FILE, f"{url}\n")

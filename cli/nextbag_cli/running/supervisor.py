@@ -26,11 +26,13 @@ class Child:
     command: Sequence[str]
     environment: Mapping[str, str] = field(default_factory=dict)
     descriptors: Sequence[int] = ()
+    before_start: Callable[[], None] = lambda: None
     started_at: float = 0.0
     process: subprocess.Popen[bytes] | None = None
 
     def start(self) -> None:
         self.started_at = time.monotonic()
+        self.before_start()
         self.process = subprocess.Popen(
             ["/bin/sh", "-c", _WITH_LIFELINE, "nextbag-lifeline", *self.command],
             stdin=subprocess.PIPE,
@@ -58,7 +60,7 @@ class Stopped(Exception):
 
 class Supervisor:
     def __init__(self) -> None:
-        self._tiers: list[Sequence[Child]] = []
+        self._tiers: list[tuple[Sequence[Child], Callable[[], None]]] = []
         self._signals = 0
 
     def __enter__(self) -> "Supervisor":
@@ -69,7 +71,7 @@ class Supervisor:
 
     def __exit__(self, kind: type[BaseException] | None, *exception: object) -> bool:
         """Later tiers stop first, so the API and the workers finish while Redis is still there."""
-        for tier in reversed(self._tiers):
+        for tier, after_stop in reversed(self._tiers):
             for child in tier:
                 if child.process:
                     child.process.terminate()
@@ -78,18 +80,20 @@ class Supervisor:
                 time.sleep(POLL_SECONDS)
             for child in tier:
                 child.clear_away()
+            if self._signals < 2:
+                after_stop()
         return kind is Stopped
 
     def _on_signal(self, *arguments: object) -> None:
         self._signals += 1
 
-    def start(self, *tier: Child) -> None:
-        self._tiers.append(tier)
+    def start(self, *tier: Child, after_stop: Callable[[], None] = lambda: None) -> None:
+        self._tiers.append((tier, after_stop))
         for child in tier:
             child.start()
 
     def _children(self) -> list[Child]:
-        return [child for tier in self._tiers for child in tier]
+        return [child for tier, _ in self._tiers for child in tier]
 
     def _sleep(self) -> None:
         time.sleep(POLL_SECONDS)
