@@ -13,6 +13,17 @@ from nextbag_cli.options import Command, option, options, split_names
 from nextbag_cli.output import as_text
 from nextbag_ingest.featurizers import FEATURIZERS
 
+INCOMPLETE_STATUS = 3  # 1 is a failure, and 2 a wrong command line
+
+
+def _split_pairs(
+    context: click.Context, parameter: click.Parameter, values: tuple[str, ...]
+) -> dict[str, str]:
+    if lone := [value for value in values if "=" not in value]:
+        raise click.BadParameter(f"{lone[0]!r} needs an =, followed by a label or by nothing")
+    return dict(value.rpartition("=")[::2] for value in values)
+
+
 _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "bag_column": ("--bag-column", {"metavar": "NAME", "help": "The column of bag ids."}),
     "label_column": ("--label-column", {"metavar": "NAME", "help": "The column of labels."}),
@@ -30,6 +41,7 @@ _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
         {"metavar": "NAME", "multiple": True, "help": "A column that is a feature. Repeatable; takes *."},
     ),
     "sheet": ("--sheet", {"metavar": "NAME", "help": "The sheet of a workbook."}),
+    "encoding": ("--encoding", {"metavar": "NAME", "help": "Of text that is not UTF-8: cp1252, utf-16."}),
     "pattern": ("--pattern", {"metavar": "GLOB", "help": "Read only a folder's files that match: '*.jpg'."}),
     "labels": ("--labels", {"metavar": "TABLE", "help": "A table of bag ids and their labels or groups."}),
     "labels_from_folders": (
@@ -45,6 +57,15 @@ _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
         },
     ),
     "positive": ("--positive", {"metavar": "CLASS", "help": "The positive class; all others are negative."}),
+    "relabel": (
+        "--relabel",
+        {
+            "metavar": "OLD=NEW",
+            "multiple": True,
+            "callback": _split_pairs,
+            "help": "Read one label as another, or with OLD= as no label. Repeatable.",
+        },
+    ),
     "multi_label": ("--multi-label", {"is_flag": True, "help": "A bag may have several labels: 'cat;dog'."}),
     "media": ("--media", {"metavar": "DIR", "help": "Pictures, audio or texts, named after their bags."}),
     "featurizer": (
@@ -62,7 +83,7 @@ _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
 }
 
 
-_ABOUT_LABELS = {"labels", "labels_from_folders", "classes", "positive", "multi_label", "media"}
+_ABOUT_LABELS = {"labels", "labels_from_folders", "classes", "positive", "relabel", "multi_label", "media"}
 
 
 def _gathering(names: list[str]) -> Callable[[Command], Command]:
@@ -95,12 +116,23 @@ def as_flag(name: str, value: str | None) -> str:
     return flag if value is None else f"{flag}{'=' if value.startswith('-') else ' '}{shlex.quote(value)}"
 
 
-def echo_left_out(source: Source) -> None:
+def exit_if_incomplete(source: Source) -> None:
+    if source.left_out or source.without_media:
+        raise click.exceptions.Exit(INCOMPLETE_STATUS)
+
+
+def echo_findings(source: Source) -> None:
+    """What reading the bags has brought to light."""
+    if suspects := source.ingested.suspect_values():
+        click.echo("These values are taken as they are, but may stand for missing ones:", err=True)
+    for suspect in suspects:
+        click.echo(f"  {as_text(suspect)}", err=True)
+    total = len({*source.bag_ids, *source.left_out})
     for what, errors in (
         ("Left out", source.ingested.left_out),
         ("Without media", source.ingested.without_media),
     ):
         if errors:
-            click.echo(f"{what}: {len(errors):,} of {len(source):,} bags", err=True)
+            click.echo(f"{what}: {len(errors):,} of {total:,} bags", err=True)
         for error in errors.values():
             click.echo(f"  {as_text(InputError(*error.parts).worded(as_flag))}", err=True)

@@ -7,6 +7,13 @@ class NextbagError(Exception):
     """The root of the SDK's errors. The message says what to fix."""
 
 
+def _as_keyword(name: str, value: str | None) -> str:
+    if value is not None and name == "relabel":
+        old, _, new = value.rpartition("=")
+        return f"`{name}={ {old: new or None} }`"
+    return f"`{name}`" if value is None else f"`{name}={value!r}`"
+
+
 class InputError(NextbagError):
     """A file or array cannot be used as it is. Nothing was sent.
 
@@ -18,7 +25,7 @@ class InputError(NextbagError):
         self.parts = parts
 
     def __str__(self) -> str:
-        return self.worded(lambda name, value: f"`{name}`" if value is None else f"`{name}={value!r}`")
+        return self.worded(_as_keyword)
 
     @property
     def options(self) -> list[str]:

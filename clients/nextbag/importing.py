@@ -2,39 +2,59 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from nextbag import limits, replies
-from nextbag.bag import Bag, Media
+from nextbag import replies
+from nextbag.bag import Bag, Label, Media
 from nextbag.client import Client
-from nextbag.display import CHECKSUM, listing
+from nextbag.display import CHECKSUM
 from nextbag.errors import Conflict, InputError, NotFound
-from nextbag.reading import Source, using_ingest
+from nextbag.reading import Source, sdk_bag, using_ingest
 from nextbag.session import Session
 
 if TYPE_CHECKING:
     import nextbag_ingest
 
+T = TypeVar("T")
+
 
 @dataclass(frozen=True, slots=True)
-class Imported:
-    session: Session
+class Outcome:
+    """What an import did or, after a dry run, would do."""
+
     uploaded: replies.Uploaded
     left_out: Mapping[str, str]
-    """The reason for each bag that could not be read."""
-    relabeled: list[str]
+    """The reason for each bag or file that could not be read."""
+    without_media: Mapping[str, str]
+    """The reason for each bag that went without its file from the `media` folder."""
+    kept_labels: list[str]
     """Bags that keep the label they have in the session, although the input gives another."""
+    suspect_values: list[str]
+    """Features such as -999, which were imported as they are but may stand for missing values."""
+
+    @property
+    def complete(self) -> bool:
+        return not (self.left_out or self.without_media)
+
+
+@dataclass(frozen=True, slots=True)
+class Imported(Outcome):
+    session: Session
 
 
 @dataclass(slots=True)
 class _Plan:
-    send: list[int] = field(default_factory=list)
-    lack_media: list[int] = field(default_factory=list)
+    """Bags go by their numbers in the source."""
+
+    send: list[int]
     known: dict[str, replies.BagInfo] = field(default_factory=dict)
-    answers: list[dict[str, Any]] = field(default_factory=list)
-    relabeled: list[str] = field(default_factory=list)
+    lack_media: list[int] = field(default_factory=list)
+    labels: dict[str, Label] = field(default_factory=dict)
+    """For bags that are not sent again."""
+    kept_labels: list[str] = field(default_factory=list)
 
 
 def find_status(client: Client, session_id: str) -> replies.Status | None:
@@ -56,32 +76,35 @@ def read_for(status: replies.Status | None, data: Any, **options: Any) -> Source
 @using_ingest()
 def import_source(client: Client, session_id: str, source: Source, *, progress: bool = True) -> Imported:
     """Upload what `read_for` gave, making the session if it is missing. Safe to repeat."""
-    from nextbag_ingest import record_of
+    status, ingested = find_status(client, session_id), source.ingested
+    plan = _plan(ingested, None if status is None else client.session(session_id))
+    bags = _counted(source, ingested.inspected(plan.send), len(plan.send), progress)
+    first = list(islice(bags, 1))  # An input with no readable bag leaves no session behind.
+    session = _session_for(client, session_id, status, ingested)
+    session.add_media((bag_id, Media(*media)) for bag_id, media in ingested.media(plan.lack_media))
+    labeled = len(
+        session.answer_many({"bag_id": i, "label": label, "final": True} for i, label in plan.labels.items())
+    )
+    sent = (_as_stored(sdk_bag(bag), plan.known.get(bag.bag_id)) for bag in chain(first, bags))
+    uploaded = session.add_bags(sent, progress=False)
+    uploaded += replies.Uploaded(unchanged=len(source) - len(plan.send), labeled=labeled)
+    return Imported(uploaded, *_findings(source, plan), session)
 
-    record, status = record_of(source.ingested), find_status(client, session_id)
-    if status is None:
-        session = client.create_session(
-            session_id,
-            classes=source.classes,
-            positive_class=source.positive_class,
-            multi_label=source.multi_label,
-            featurizer=record,
-        )
-    else:
-        session = client.session(session_id)
-        if status.counts.bags:
-            _destination(status).check_featurizer(source.ingested)
-        elif status.featurizer != record:
-            session.update(featurizer=record)
 
-    plan = _plan(source.ingested, session)
-    session.add_media((bag_id, Media(*media)) for bag_id, media in source.ingested.media(plan.lack_media))
-    for start in range(0, len(plan.answers), limits.ANSWERS_PER_CALL):
-        session.answer_many(plan.answers[start : start + limits.ANSWERS_PER_CALL])
-    bags = (_as_stored(bag, plan.known.get(bag.bag_id)) for bag in _counted(source, plan.send, progress))
-    uploaded = session.add_bags(bags, progress=False)
-    uploaded += replies.Uploaded(unchanged=len(source) - len(plan.send), labeled=len(plan.answers))
-    return Imported(session, uploaded, source.left_out, plan.relabeled)
+@using_ingest()
+def rehearse(session: Session | None, source: Source, *, progress: bool = True) -> Outcome:
+    """A dry run of `import_source`: it reads every bag and sends nothing. None is a new session."""
+    ingested = source.ingested
+    plan = _plan(ingested, session)
+    for _ in ingested.media([number for number in plan.lack_media if ingested.has_media_file(number)]):
+        pass
+    readable = set(_counted(source, ingested.rehearse(plan.send), len(plan.send), progress))
+    added = readable - plan.known.keys()
+    is_open = added | {bag_id for bag_id in readable - added if plan.known[bag_id].state == "open"}
+    labeled = sum(entry.label is not None and entry.bag_id in is_open for entry in ingested.entries)
+    unchanged = len(source) - len(plan.send) + len(readable - added)
+    uploaded = replies.Uploaded(added=len(added), unchanged=unchanged, labeled=labeled + len(plan.labels))
+    return Outcome(uploaded, *_findings(source, plan))
 
 
 def import_data(
@@ -99,9 +122,36 @@ def read_to_predict(session: Session, data: Any, **options: Any) -> Source:
     return Source(_destination(session.status()).read_unlabeled(data, ReadOptions(**options)))
 
 
+@using_ingest()
 def predict(session: Session, source: Source, *, progress: bool = True) -> replies.Scored[replies.Prediction]:
-    bags = _counted(source, list(range(len(source))), progress)
+    bags = _counted(source, source.ingested.inspected(range(len(source))), len(source), progress)
     return session.predict(Bag(bag.bag_id, bag.instances, instance_meta=bag.instance_meta) for bag in bags)
+
+
+def _session_for(
+    client: Client, session_id: str, status: replies.Status | None, source: nextbag_ingest.Source
+) -> Session:
+    from nextbag_ingest import record_of
+
+    record = record_of(source)
+    if status is None:
+        return client.create_session(
+            session_id,
+            classes=source.classes,
+            positive_class=source.positive_class,
+            multi_label=source.multi_label,
+            featurizer=record,
+        )
+    session = client.session(session_id)
+    if status.counts.bags:
+        _destination(status).check_featurizer(source)
+    elif status.featurizer != record:
+        session.update(featurizer=record)
+    return session
+
+
+def _findings(source: Source, plan: _Plan) -> tuple[dict[str, str], dict[str, str], list[str], list[str]]:
+    return source.left_out, source.without_media, plan.kept_labels, source.ingested.suspect_values()
 
 
 def _destination(status: replies.Status) -> nextbag_ingest.Destination:
@@ -117,10 +167,14 @@ def _destination(status: replies.Status) -> nextbag_ingest.Destination:
     )
 
 
-def _plan(source: nextbag_ingest.Source, session: Session) -> _Plan:
+def _plan(source: nextbag_ingest.Source, session: Session | None) -> _Plan:
     """Features are not computed twice. Ready-made ones are sent again, for the service to compare."""
     numbers = {bag_id: number for number, bag_id in enumerate(source.bag_ids)}
-    known = dict(sorted((numbers[bag.bag_id], bag) for bag in session.bags() if bag.bag_id in numbers))
+    known = dict(
+        sorted(
+            (numbers[bag.bag_id], bag) for bag in (session.bags() if session else ()) if bag.bag_id in numbers
+        )
+    )
     done = [number for number, bag in known.items() if source.featurizer and CHECKSUM in bag.meta]
     changed = {
         number
@@ -137,16 +191,16 @@ def _plan(source: nextbag_ingest.Source, session: Session) -> _Plan:
         if entry.group not in (None, bag.group):
             raise Conflict(
                 f"Bag {bag.bag_id!r} is in the session already, and its group cannot change from "
-                f"{bag.group or 'none'} to {entry.group}. Use a new session, or set the groups aside "
-                "with --meta-column."
+                f"{bag.group or 'none'} to {entry.group}. Use a new session, "
+                "or import the groups as metadata."
             )
         if label is not None and bag.label not in (None, list(label) if isinstance(label, tuple) else label):
-            plan.relabeled.append(bag.bag_id)
+            plan.kept_labels.append(bag.bag_id)
     for number in done:
         if known[number].media_type is None or source.has_media_file(number):
             plan.lack_media.append(number)
         if known[number].state == "open" and (label := source.label(number)) is not None:
-            plan.answers.append({"bag_id": known[number].bag_id, "label": label, "final": True})
+            plan.labels[known[number].bag_id] = label
     return plan
 
 
@@ -159,13 +213,11 @@ def _as_stored(bag: Bag, stored: replies.BagInfo | None) -> Bag:
     )
 
 
-def _counted(source: Source, numbers: list[int], progress: bool) -> Iterator[Bag]:
+def _counted(source: Source, bags: Iterable[T], total: int, progress: bool) -> Iterator[T]:
     """Counts bags as they are made: one upload may hold minutes of featurizing."""
     from tqdm import tqdm
 
-    hidden = None if progress else True
-    yield from tqdm(source.bags(numbers), total=len(numbers), unit=" bags", disable=hidden, delay=0.5)
-    if len(source.left_out) == len(source):
-        raise InputError(
-            f"No bag of {source.ingested.name} can be read: {listing(source.left_out.values(), 3)}"
-        )
+    yield from tqdm(bags, total=total, unit=" bags", disable=None if progress else True, delay=0.5)
+    if source.ingested.left_out.keys() >= set(source.bag_ids):
+        first = source.ingested.left_out[source.bag_ids[0]]
+        raise InputError(f"No bag of {source.ingested.name} can be read. The first: ", *first.parts)

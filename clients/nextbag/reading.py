@@ -80,8 +80,11 @@ class Source:
     def bags(self, numbers: Sequence[int]) -> Iterator[Bag]:
         """Some of the bags, by their ascending positions."""
         with using_ingest():
-            for bag in self.ingested.bags(numbers):
-                yield Bag(*bag[:-1], media=None if bag.media is None else Media(*bag.media))
+            yield from map(sdk_bag, self.ingested.bags(numbers))
+
+
+def sdk_bag(bag: nextbag_ingest.Bag) -> Bag:
+    return Bag(*bag[:-1], media=None if bag.media is None else Media(*bag.media))
 
 
 def read(data: str | PathLike[str] | Any, **options: Any) -> Source:

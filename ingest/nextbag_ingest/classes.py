@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from nextbag_ingest.errors import Option, ReadError
+from nextbag_ingest.negatives import says_no_answer, unclear_label
 from nextbag_ingest.text import listing, tidy
 
 DEFAULT_CLASSES = ("negative", "positive")
@@ -13,10 +14,10 @@ CODES = (("0", "1"), ("-1", "1"), ("false", "true"))
 """Negative and positive spellings that are no names of their own: they become the default classes."""
 NAMES = (DEFAULT_CLASSES, ("no", "yes"), ("neg", "pos"))
 UNLABELED = frozenset({"", "?", "-", "na", "n/a", "#n/a", "nan", "null", "<na>", "unlabeled", "unlabelled"})
-UNSURE = frozenset({"unknown", "unsure", "uncertain", "unclear", "pending", "tbd"})
-"""These may be a class of their own, but are never taken for the negative one."""
 _SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 _SEPARATOR = re.compile(r"[;|]")
+_CHOICES = re.compile(r'\{\s*"choices"\s*:\s*(\[.*\])\s*\}')
+_LIST_OF_ONE = re.compile(r"""\[(?:"([^"\\]*)"|'([^'\\]*)')?\]""")
 
 
 def label_text(text: str) -> str | None:
@@ -88,6 +89,15 @@ class Classes:
         return negative if negative == f"not {self.positive}" else None
 
 
+def unwrapped(label: str, multi_label: bool) -> str | None:
+    """Labeling tools write one label as a list of one, and Label Studio wraps several in `choices`."""
+    if wrapped := _CHOICES.fullmatch(label):
+        label = wrapped[1]
+    if not multi_label and (single := _LIST_OF_ONE.fullmatch(label)):
+        return label_text(single[1] or single[2] or "")
+    return label
+
+
 def _parts(label: str) -> list[str]:
     parts = (label_text(part.strip("[]\"' ")) for part in re.split(r"[;|,]", label))
     return [part for part in parts if part is not None]
@@ -109,8 +119,9 @@ def _distinct(labels: Iterable[str]) -> tuple[str, ...]:
 def _unambiguous(names: tuple[str, ...]) -> tuple[str, ...]:
     if set(names) == {"-1", "0", "1"}:
         raise ReadError(
-            "The labels are -1, 0 and 1, so -1 may be a class or may mean unlabeled. "
-            "Leave unlabeled bags blank, or give ",
+            "The labels are -1, 0 and 1, so -1 may be a class or may mean unlabeled. Give ",
+            Option("relabel", "-1="),
+            " or ",
             Option("classes", "-1,0,1"),
             ".",
         )
@@ -124,6 +135,8 @@ def _unambiguous(names: tuple[str, ...]) -> tuple[str, ...]:
                 Option("classes"),
                 ".",
             )
+        if name.startswith("[") and says_no_answer(name):
+            raise unclear_label(name, "may mean that there is no label")
         joins_classes = "," in name and not known.isdisjoint(_parts(name))
         if _SEPARATOR.search(name) or name.startswith("[") or joins_classes:
             raise ReadError(

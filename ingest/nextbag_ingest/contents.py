@@ -57,8 +57,12 @@ class Contents:
     notes: dict[str, str] = field(default_factory=dict)
     featurizing: Featurizing | None = None
     feature_names: list[str] | None = None
-    sparse: bool = False
-    """The format leaves out zeros, so there may be more features than the file shows."""
+    omits_zeros: bool = False
+    """There may then be more features than the file shows."""
+    check: Callable[[Sequence[int]], Iterable[object]] | None = None
+    """Gives an error for just the bags that `load` does, but computes no features. It speeds up a dry run."""
+    unread: dict[str, ReadError] = field(default_factory=dict)
+    """A folder's files that might have been bags, by name."""
 
 
 def feature_type(stored: DTypeLike) -> type[np.float16 | np.float32]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import orjson
@@ -35,8 +36,10 @@ class Destination:
         return self.record if self.record and FEATURIZERS.get(self.record.get("name")) else None
 
     def read(self, data: Any, options: ReadOptions) -> Source:
-        source = self._read_matching(read, data, replace(options, multi_label=self.multi_label))
-        if unknown := [name for name in options.classes if name not in self.classes]:
+        reader = partial(read, known_classes=self.classes)
+        source = self._read_matching(reader, data, replace(options, multi_label=self.multi_label))
+        unknown = [name for name in options.classes if name not in self.classes]
+        if unknown and options.positive is None:  # With it, they are labels that count as negative.
             raise ReadError(
                 f"The session has no class {listing(unknown)}. Append it to the session's classes."
             )

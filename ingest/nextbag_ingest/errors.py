@@ -30,8 +30,16 @@ def reading(name: object, kind: str) -> Iterator[None]:
         yield
     except (ReadError, MemoryError):
         raise
-    except UnicodeDecodeError:
-        raise ReadError(f"{name} is not UTF-8 text. Save it as UTF-8 (in Excel: CSV UTF-8).") from None
+    except UnicodeDecodeError as error:
+        encoding = "UTF-8" if error.encoding == "utf-8" else "the given encoding's"
+        raise ReadError(
+            f"{name} is not {encoding} text. Save it as UTF-8, or name its encoding. "
+            "Excel's CSV often needs ",
+            Option("encoding", "cp1252"),
+            ", and its Unicode Text ",
+            Option("encoding", "utf-16"),
+            ".",
+        ) from None
     except Exception as error:
         reason = getattr(error, "strerror", None) or str(error) or type(error).__name__
         raise ReadError(f"{name} cannot be read as {kind}: {reason}") from error

@@ -68,9 +68,9 @@ def read_bytes(path: Path) -> bytes:
         return path.read_bytes()
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, codec: str = "utf-8-sig") -> str:
     with reading(path, "text"):
-        return path.read_text(encoding="utf-8-sig")
+        return path.read_text(encoding=codec)
 
 
 def _natural(path: Path) -> tuple[list[str | int], str]:

@@ -1,6 +1,7 @@
 """From a path or a data frame to the reader that understands it."""
 
 import re
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,9 +16,9 @@ from nextbag_ingest.source import Source
 _NUMERIC_SECOND_LINE = re.compile(rb".*\n.*[\t,;] ?-?[\d.]+[\t,;] ?-?[\d.]+\r?\n")
 
 
-def read(data: str | PathLike[str] | Any, options: ReadOptions) -> Source:
-    """Understand a file, a folder, or a pandas or polars frame."""
-    return Source(*_understood(_located(data), options), options)
+def read(data: str | PathLike[str] | Any, options: ReadOptions, known_classes: Sequence[str] = ()) -> Source:
+    """Understand a file, a folder, or a pandas or polars frame. A known class is never asked about."""
+    return Source(*_understood(_located(data), options), options, known_classes)
 
 
 def read_unlabeled(data: str | PathLike[str] | Any, options: ReadOptions) -> Source:

@@ -1,9 +1,12 @@
 """What a user can say about an input that the reader cannot tell by itself."""
 
+import codecs
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os import PathLike
 from typing import Any
+
+from nextbag_ingest.errors import Option, ReadError
 
 
 @dataclass(slots=True)
@@ -17,11 +20,14 @@ class ReadOptions:
     meta_columns: Sequence[str] = ()
     feature_columns: Sequence[str] = ()
     sheet: str | None = None
+    encoding: str | None = None
     pattern: str | None = None
     labels: str | PathLike[str] | None = None
     labels_from_folders: bool = False
     classes: Sequence[str] = ()
     positive: str | None = None
+    relabel: Mapping[str, str | None] = field(default_factory=dict)
+    """What some labels mean: another label, or with None or "", no label."""
     multi_label: bool = False
     media: str | PathLike[str] | None = None
     featurizer: str | Mapping[str, Any] | None = None
@@ -38,3 +44,15 @@ class ReadOptions:
             if isinstance(values := getattr(self, name), str):
                 values = map(str.strip, values.split(",")) if name == "classes" else [values]
             setattr(self, name, () if values is None else tuple(map(str, values)))
+        self.relabel = {
+            str(old): "" if new is None else str(new) for old, new in (self.relabel or {}).items()
+        }
+
+    @property
+    def codec(self) -> str:
+        """The name under which Python decodes the input's text. UTF-8 may start with a byte order mark."""
+        try:
+            name = codecs.lookup(self.encoding or "utf-8").name
+        except LookupError:
+            raise ReadError(Option("encoding", self.encoding), " names no known encoding") from None
+        return "utf-8-sig" if name == "utf-8" else name

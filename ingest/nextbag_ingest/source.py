@@ -8,13 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import orjson
 
-from nextbag_ingest.classes import UNSURE, Classes, label_text
+from nextbag_ingest.classes import DEFAULT_CLASSES, Classes, label_text, unwrapped
 from nextbag_ingest.contents import Contents, Entry, Loaded, Matrix, Media, check_width
 from nextbag_ingest.errors import Option, ReadError
 from nextbag_ingest.featurizers import describe_record
-from nextbag_ingest.limits import BAG_ID_CHARACTERS, CLASSES, INSTANCES_PER_BAG
+from nextbag_ingest.limits import BAG_ID_CHARACTERS, CLASSES, FEATURE_MAGNITUDE, INSTANCES_PER_BAG
 from nextbag_ingest.media import match_media, read_media
+from nextbag_ingest.negatives import check_negatives
 from nextbag_ingest.options import ReadOptions
+from nextbag_ingest.sentinels import Sentinels, largest_magnitude
 from nextbag_ingest.text import listing
 
 CHECKSUM = "checksum"
@@ -40,22 +42,28 @@ class Source:
     A bag's label is one of `classes`, a tuple of them if `multi_label`, or None.
     """
 
-    def __init__(self, name: str, contents: Contents, options: ReadOptions) -> None:
+    def __init__(
+        self, name: str, contents: Contents, options: ReadOptions, known_classes: Sequence[str] = ()
+    ) -> None:
         _check(name, contents)
         self.name = name
         self.features = contents.features
-        self.left_out: dict[str, ReadError] = {}
-        """The reason for each bag that was left out, filled in as the bags are streamed."""
+        self.left_out = dict(contents.unread)
+        """The reason for each bag or file that was left out, filled in as the bags are streamed."""
         self.without_media: dict[str, ReadError] = {}
         """Likewise for each bag that went without its file from the `media` folder."""
         self.feature_names = contents.feature_names
         self._order: list[int] | None = None
+        self._sentinels = Sentinels()
         self._contents = contents
         self._positive = None if options.positive is None else label_text(options.positive)
         self._media: dict[int, Path] = {}
         if options.media is not None:
             self._media = match_media(Path(options.media), self.bag_ids)
             contents.notes["media"] = f"{len(self._media):,} of {len(self):,} bags, from {options.media}"
+        self._named_classes = options.classes
+        self._vouched = (*options.classes, *known_classes)
+        _relabel(contents.entries, options)
         self._spellings = Counter(entry.label for entry in self.entries if entry.label is not None)
         classes = Classes.of(self._spellings, options.classes, self._positive, options.multi_label)
         if len(classes.names) > CLASSES:
@@ -108,6 +116,35 @@ class Source:
             else:
                 yield self._bag(number, loaded)
 
+    def inspected(self, numbers: Sequence[int]) -> Iterator[Bag]:
+        """Like `bags`, with a look at ready-made features for values that spoil a model."""
+        for bag in self.bags(numbers):
+            if not self.featurizer:
+                largest = largest_magnitude(bag.instances)
+                if largest > FEATURE_MAGNITUDE:
+                    raise ReadError(
+                        f"{self.name}: bag {bag.bag_id!r} has a value as large as {largest:.3g}; the "
+                        f"limit is {FEATURE_MAGNITUDE:g}. If it stands for a missing value, fill it in."
+                    )
+                self._sentinels.watch(bag.bag_id, bag.instances, largest)
+            yield bag
+
+    def suspect_values(self) -> list[str]:
+        """Values in the `inspected` bags that may stand for missing ones, as lines to show a person."""
+        return self._sentinels.suspects(self.feature_names)
+
+    def rehearse(self, numbers: Sequence[int]) -> Iterator[str]:
+        """The ids of the bags that `inspected` would give, with the same findings but less work."""
+        if self._contents.check is None:
+            yield from (bag.bag_id for bag in self.inspected(numbers))
+            return
+        for number, outcome in zip(numbers, self._contents.check(numbers), strict=True):
+            if isinstance(outcome, ReadError):
+                self.left_out[self.entries[number].bag_id] = outcome
+            else:
+                self._attached(number)
+                yield self.entries[number].bag_id
+
     def label(self, number: int) -> Label | None:
         spelling = self.entries[number].label
         return None if spelling is None else self._meanings[spelling]
@@ -154,7 +191,8 @@ class Source:
                 )
             positions = {name: at for at, name in enumerate(own)}
             self._order = None if own == list(names) else [positions[name] for name in names]
-        if features < self.features or (features > self.features and not self._contents.sparse):
+            self.feature_names = list(names)
+        if features < self.features or (features > self.features and not self._contents.omits_zeros):
             raise ReadError(f"{self.name} has {self.features:,} features, but the session has {features:,}")
         self.features = features
 
@@ -184,40 +222,43 @@ class Source:
 
     def estimate(self) -> tuple[int, int]:
         """The number of instances and the bytes that a session needs for them, from a spread of bags."""
-        numbers = sorted(set(np.linspace(0, len(self) - 1, SAMPLED_BAGS).astype(int).tolist()))
+        usable = [number for number, entry in enumerate(self.entries) if entry.bag_id not in self.left_out]
+        numbers = usable[:: len(usable) // SAMPLED_BAGS + 1]
         sample = [loaded for loaded in self._contents.load(numbers) if isinstance(loaded, Loaded)]
         if not sample:
             raise ReadError(f"None of the {len(numbers)} bags tried from {self.name} can be read")
-        sampled = sum(len(loaded.instances) for loaded in sample)
+        sampled = sum(loaded.instances.shape[0] for loaded in sample)
         mean_size = sampled / len(sample)
-        instances = sum(mean_size if entry.size is None else entry.size for entry in self.entries)
+        instances = sum(self.entries[number].size or mean_size for number in usable)
         per_instance = sum(len(orjson.dumps(loaded.instance_meta or [])) for loaded in sample) / sampled
-        per_instance += self.features * sample[0].instances.itemsize
-        media = len(self) * sum(len(loaded.media.data) for loaded in sample if loaded.media) / len(sample)
+        per_instance += sum(_stored_bytes(loaded.instances) for loaded in sample) / sampled
+        media = len(usable) * sum(len(loaded.media.data) for loaded in sample if loaded.media) / len(sample)
         media += sum(path.stat().st_size for path in self._media.values())
         return round(instances), round(instances * per_instance + media)
 
     def _use(self, classes: Classes) -> None:
         meanings = {}
+        listed = {name.casefold() for name in self._named_classes}
         for spelling in self._spellings:
-            if (meaning := classes.resolve(spelling, self._positive)) is None:
+            is_unlisted = self._positive is not None and listed and spelling.casefold() not in listed
+            meaning = classes.resolve(spelling, None if is_unlisted else self._positive)
+            if meaning is None or (is_unlisted and meaning == f"not {classes.positive}"):
                 bag_id = next(entry.bag_id for entry in self.entries if entry.label == spelling)
-                advice: list[str | Option] = [
-                    " If one label means the positive class, name it with ",
-                    Option("positive"),
-                    ".",
-                ]
+                positive: list[str | Option] = [", or name the positive class with ", Option("positive")]
                 raise ReadError(
                     f"{self.name}: bag {bag_id!r} is labeled {spelling!r}, but the classes are "
-                    f"{listing(classes.names, 12)}.",
-                    *(advice if classes.positive else []),
-                )
-            if classes.positive and spelling.casefold() in UNSURE and str(meaning).casefold() not in UNSURE:
-                raise ReadError(
-                    f"{self.name}: the label {spelling!r} would count as {meaning!r}. Leave those cells "
-                    f"blank or, if that is right, write {meaning!r}."
+                    f"{listing(self._named_classes or classes.names, 12)}. Say what it means with ",
+                    Option("relabel"),
+                    *(positive if classes.positive and self._positive is None else []),
+                    ".",
                 )
             meanings[spelling] = meaning
+        rest = f"not {classes.positive}"
+        if classes.positive is not None and (self._positive is not None or rest in classes.names):
+            # The classes that Nextbag names itself say nothing of the input's words.
+            vouched = [name for name in self._vouched if name not in (*DEFAULT_CLASSES, rest)]
+            others = [label for label, meaning in meanings.items() if meaning != classes.positive]
+            check_negatives(self._positive or classes.positive, others, vouched)
         self._classes, self._meanings = classes, meanings
 
     def _attached(self, number: int) -> Media | None:
@@ -244,11 +285,28 @@ class Source:
         )
 
 
+def _stored_bytes(instances: Any) -> int:
+    """A sparse matrix stores a column number with each value."""
+    return int(instances.nbytes if isinstance(instances, np.ndarray) else 2 * instances.data.nbytes)
+
+
+def _relabel(entries: list[Entry], options: ReadOptions) -> None:
+    means = {
+        (label_text(old) or old).casefold(): label_text(new or "") for old, new in options.relabel.items()
+    }
+    labels = {entry.label for entry in entries if entry.label is not None}
+    plain = {label: unwrapped(label, options.multi_label) for label in labels}
+    for entry in entries:
+        label = entry.label and plain[entry.label]
+        entry.label = label and means.get(label.casefold(), label)
+
+
 def _check(name: str, contents: Contents) -> None:
     """Refuse now what the service would refuse halfway through an upload."""
     if not contents.entries:
         raise ReadError(f"{name} holds no bags")
-    check_width(name, contents.features)
+    if contents.featurizing is None:
+        check_width(name, contents.features)
     seen: set[str] = set()
     for entry in contents.entries:
         if not 0 < len(entry.bag_id) <= BAG_ID_CHARACTERS:

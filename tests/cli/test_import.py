@@ -106,7 +106,7 @@ def test_photographs_are_predicted_and_unreadable_ones_counted(tmp_path, cli, na
     write(folder, "red/torn.jpg", "torn")
     result = cli("import", name, folder, "--labels-from-folders", "--positive", "red")
     assert (result.exit_code, "Left out: 1 of 7" in result.stderr, "torn.jpg" in result.stderr) == (
-        0,
+        3,
         True,
         True,
     )
@@ -161,3 +161,50 @@ def test_a_sessions_features_are_not_doubted_in_a_small_table(tmp_path, cli, nam
     cli("import", name, write(tmp_path, "a.csv", header + "a,1,0.5,0.1,7\na,1,0.2,0.3,2\nb,0,0.1,0.9,4\n"))
     result = cli("predict", name, write(tmp_path, "b.csv", header + "x,,0.5,0.1,7\n"), "--json")
     assert json.loads(result.stdout)["bag_id"] == "x"
+
+
+def test_a_dry_run_reports_what_the_import_then_does(tmp_path, cli, client, name):
+    folder = photo_folder(tmp_path / "photos")
+    cli("import", name, folder, "--pattern", "red/0*", "--classes", "red,blue")
+    for file in ("red/torn.jpg", "blue/scan.pdf", "README.md", "red/1.json"):
+        write(folder, file, "torn")
+    dry, real = (cli("import", name, folder, "--labels-from-folders", *more) for more in (["--dry-run"], []))
+    assert (dry.exit_code, real.exit_code, dry.stderr) == (3, 3, real.stderr)
+    assert "Left out: 2 of 6" in real.stderr
+    counts = "3 bags and 4 labels; 1 bags were there already"
+    assert (f"Would add {counts}" in dry.stdout, f"Added {counts}" in real.stdout) == (True, True)
+    imported = import_data(client, name, folder)
+    assert (imported.complete, sorted(imported.left_out)) == (False, ["blue/scan.pdf", "red/torn.jpg"])
+    assert import_data(client, name, folder, pattern="*.png").complete
+
+
+def test_an_input_with_no_readable_bag_makes_no_session(tmp_path, cli, client, name):
+    for more in (["--dry-run"], []):
+        result = cli("import", name, write(tmp_path, "a.txt", "Hello.".encode("utf-16")), *more)
+        assert (result.exit_code, "--encoding utf-16" in result.stderr) == (1, True)
+    assert name not in [status.id for status in client.sessions()]
+
+
+def test_a_later_label_in_doubt_is_asked_about_unless_it_is_the_sessions(tmp_path, cli, client, name):
+    client.create_session(name, classes=["unclear", "tumor"], positive_class="tumor")
+    table = write(tmp_path, "a.csv", "bag,label,f1\na,tumor,1\nb,unclear,2\nc,tumour,3\n")
+    assert "--relabel tumour=tumor" in cli("import", name, table, "--positive", "tumor").stderr
+    cli("import", name, table, "--positive", "tumor", "--relabel", "tumour=tumor")
+    assert [bag.label for bag in client.session(name).bags()] == ["tumor", "unclear", "tumor"]
+
+
+def test_values_that_may_stand_for_missing_ones_are_pointed_out(tmp_path, cli, name):
+    rows = [f"b{n},{-999 if n in (3, 7) else n / 10},{990 + n}\n" for n in range(20)]
+    table = write(tmp_path, "a.csv", "bag,f1,f2\n" + "".join(rows))
+    for more in (["--dry-run"], []):
+        result = cli("import", name, table, *more)
+        assert "f1 is -999 in bag 'b3' and 1 more, but otherwise about 0 to 1.9" in result.stderr
+        assert (result.exit_code, "f2" in result.stderr) == (0, False)
+
+
+def test_they_are_found_in_float16_files_too(tmp_path, client, name):
+    features = np.random.default_rng(0).normal(size=(100, 4)).astype(np.float16)
+    features[51, 2] = -9999
+    np.save(tmp_path / "slide.npy", features)
+    [suspect] = import_data(client, name, tmp_path).suspect_values
+    assert suspect.startswith("feature 3 is -10000 in bag 'slide'")

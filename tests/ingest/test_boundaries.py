@@ -30,7 +30,7 @@ def test_every_option_has_a_flag():
 
 def test_each_front_end_words_an_option_in_its_own_way(tmp_path, cli):
     table = write(tmp_path, "a.csv", TABLE.replace("yes", "-1").replace("no", "0").replace("b3,", "b3,1"))
-    with pytest.raises(nextbag.InputError, match="give `classes='-1,0,1'`") as caught:
+    with pytest.raises(nextbag.InputError, match="or `classes='-1,0,1'`") as caught:
         nextbag.read(table)
-    assert caught.value.options == ["classes"]
-    assert "give --classes=-1,0,1." in cli("import", "none", table, "--dry-run").stderr
+    assert caught.value.options == ["relabel", "classes"]
+    assert "Give --relabel=-1= or --classes=-1,0,1." in cli("import", "none", table, "--dry-run").stderr

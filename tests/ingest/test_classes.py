@@ -29,6 +29,15 @@ def labeled(labels, **options):
         (["a"], {"classes": "a,b"}, ["a", "b"], None, ["a"]),
         (["a"], {"classes": ["c", "a", "b"]}, ["c", "a", "b"], None, ["a"]),
         (["b; a", "a", ""], {"multi_label": True}, ["a", "b"], None, [("a", "b"), ("a",), None]),
+        (['{"choices": ["b", "a"]}'], {"multi_label": True}, ["a", "b"], None, [("a", "b")]),
+        ([["b"], ["a"], []], {}, ["a", "b"], None, ["b", "a", None]),
+        (
+            [1, 0, -1],
+            {"relabel": {-1: None}},
+            ["negative", "positive"],
+            "positive",
+            ["positive", "negative", None],
+        ),
         ([["b", "a"], []], {"multi_label": True}, ["a", "b"], None, [("a", "b"), ()]),
     ],
 )
@@ -46,7 +55,8 @@ def test_labels_give_the_classes(labels, options, classes, positive, meanings):
         (["a", "#REF!"], {"positive": "a"}, "'#REF!' is a spreadsheet's error"),
         (range(300), {}, "too many different labels"),
         (["wren", "wren, thrush"], {}, "`multi_label`"),
-        (["tumor", "normal", "Unknown"], {"positive": "tumor"}, "'Unknown' would count as 'not tumor'"),
+        (["tumor", "normal", "Unknown"], {"positive": "tumor"}, "'Unknown' may mean that there is no label"),
+        (["a", "b", "[Not Available]"], {}, "may mean that there is no label"),
         (["a;b"], {}, "`multi_label`"),
         (["a", "b"], {"positive": "c"}, "'c'` is not one of the classes: a, b"),
         (["a", "d"], {"classes": ["a", "b"]}, "bag '1' is labeled 'd'"),
@@ -58,8 +68,57 @@ def test_unclear_labels_are_refused(labels, options, message):
 
 
 def test_the_summary_shows_which_labels_were_taken_as_negative():
-    summary = labeled(["tumor", "tumour", "normal", "normal"], positive="tumor").summary()
-    assert summary["read as not tumor"] == "normal (2), tumour (1)"
+    summary = labeled(["owl", "wren", "crow", "crow"], positive="owl").summary()
+    assert summary["read as not owl"] == "crow (2), wren (1)"
+
+
+@pytest.mark.parametrize(
+    "odd", ["tumour", "Tumors", "tumro", "possible tumor", "not reported", "'--", "[Not Available]", "n.d."]
+)
+@pytest.mark.parametrize("others", [["normal"], ["fat", "stroma"]])
+def test_a_label_in_doubt_never_becomes_a_negative(odd, others):
+    labels = ["tumor", odd, *others]
+    with pytest.raises(InputError, match="Say what it means") as caught:
+        labeled(labels, positive="tumor")
+    assert repr(odd) in str(caught.value)
+    for meaning in ("tumor", None):
+        assert list(labeled(labels, positive="tumor", relabel={odd: meaning}))[1].label == meaning
+    assert list(labeled(labels, positive="tumor", classes=labels))[1].label == "not tumor"
+
+
+@pytest.mark.parametrize(
+    ("labels", "options"),
+    [
+        (["tumor", "carcinoma", "normal"], {}),
+        (["tumor", "keine Angabe", "no tumor"], {}),
+        (["tumor", "not reported"], {}),
+        (["tumor", "tumour"], {}),
+        (["1", "99", "0"], {}),
+        (["tumor", "bone", "fat"], {"classes": ["tumor", "fat"]}),
+        (["tumor", "bone", "fat"], {"classes": ["tumor", "fat", "stroma"]}),
+    ],
+)
+def test_nor_does_one_that_is_foreign_to_the_others(labels, options):
+    with pytest.raises(InputError, match=f"{labels[1]!r}.*Say what it means"):
+        labeled(labels, positive=labels[0], **options)
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["male", "female"],
+        ["relevant", "irrelevant"],
+        ["typical", "atypical", "mixed"],
+        ["HER2+", "HER2-"],
+        ["+", "-"],
+        ["class1", "class2", "class3"],
+        ["tumor", "normal", "benign", "non-tumor"],
+        ["1", "0", "2", "3"],
+    ],
+)
+def test_other_classes_are_negative_without_a_question(labels):
+    source = labeled(labels, positive=labels[0])
+    assert [bag.label == source.positive_class for bag in source] == [True] + [False] * (len(labels) - 1)
 
 
 def test_labels_are_put_in_an_existing_sessions_words():

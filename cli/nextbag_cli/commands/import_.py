@@ -1,17 +1,22 @@
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from nextbag import Client, NotAllowed, Unavailable
+from nextbag.display import listing
+from nextbag.reading import Source, using_ingest
 from nextbag_cli.options import connection_options, option
-from nextbag_cli.reading import echo_left_out, echo_summary, reader_options
+from nextbag_cli.reading import echo_findings, echo_summary, exit_if_incomplete, reader_options
+
+if TYPE_CHECKING:
+    from nextbag.importing import Outcome
 
 
 @click.command()
 @click.argument("session")
 @click.argument("path")
-@option("--dry-run", is_flag=True, help="Show what is understood and the disk space needed; send nothing.")
+@option("--dry-run", is_flag=True, help="Read everything and report as the import would; send nothing.")
 @reader_options
 @connection_options
 def command(
@@ -25,11 +30,12 @@ def command(
 ) -> None:
     """Import tables, feature files, photographs or documents.
 
-    The session is made if it is missing. After an interruption, run the same command again.
+    The session is made if it is missing. After an interruption, run the same command again. The exit status
+    is 3 if anything was left out.
     """
+    from tqdm import tqdm
+
     from nextbag import importing
-    from nextbag.display import listing
-    from nextbag.reading import using_ingest
 
     try:
         client = click.get_current_context().with_resource(Client(url, token, data_dir=data_dir))
@@ -42,29 +48,28 @@ def command(
 
     source = importing.read_for(status, path, **reading)
     click.echo(f"Read {click.format_filename(path)}")
-    summary = source.summary() | {"session": f"{session}: {state}"}
+    echo_summary(source.summary() | {"session": f"{session}: {state}"})
     if dry_run:
-        from tqdm import tqdm
-
+        outcome = importing.rehearse(None if status is None else client.session(session), source)
         with using_ingest():
             instances, size = source.ingested.estimate()
-        summary.setdefault("instances", f"about {instances:,}")
-        echo_summary(summary | {"disk space": f"about {tqdm.format_sizeof(size, 'B')}"})
+        _echo_outcome(source, outcome, "Would add")
+        click.echo(f"Disk space: about {tqdm.format_sizeof(size, 'B')} for about {instances:,} instances.")
         click.echo("Nothing was imported.")
-        return
+    else:
+        imported = importing.import_source(client, session, source)
+        _echo_outcome(source, imported, "Added")
+        click.echo(f"Label them at {imported.session.link()}")
+    exit_if_incomplete(source)
 
-    echo_summary(summary)
-    imported = importing.import_source(client, session, source)
-    echo_left_out(source)
-    if imported.relabeled:
-        click.echo(
-            f"These bags keep the session's label, not the input's: {listing(map(repr, imported.relabeled))}",
-            err=True,
-        )
-    added, unchanged, labeled = (
-        imported.uploaded.added,
-        imported.uploaded.unchanged,
-        imported.uploaded.labeled,
+
+def _echo_outcome(source: Source, outcome: "Outcome", verb: str) -> None:
+    echo_findings(source)
+    if outcome.kept_labels:
+        bag_ids = listing(map(repr, outcome.kept_labels))
+        click.echo(f"These bags keep the session's label, not the input's: {bag_ids}", err=True)
+    counts = outcome.uploaded
+    click.echo(
+        f"{verb} {counts.added:,} bags and {counts.labeled:,} labels; "
+        f"{counts.unchanged:,} bags were there already."
     )
-    click.echo(f"Added {added:,} bags and {labeled:,} labels; {unchanged:,} bags were there already.")
-    click.echo(f"Label them at {imported.session.link()}")

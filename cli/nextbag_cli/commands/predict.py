@@ -5,7 +5,7 @@ import click
 from nextbag import Session
 from nextbag_cli.options import json_option, pass_session
 from nextbag_cli.output import echo_rows, warn_if_stale
-from nextbag_cli.reading import echo_left_out, echo_summary, feature_options
+from nextbag_cli.reading import echo_findings, echo_summary, exit_if_incomplete, feature_options
 
 
 @click.command()
@@ -22,8 +22,9 @@ def command(session: Session, path: str, reading: dict[str, Any], as_json: bool)
     del summary["classes"], summary["positive class"]
     echo_summary(summary, err=True)
     predictions = importing.predict(session, source)
-    echo_left_out(source)
+    echo_findings(source)
     warn_if_stale(predictions.stale)
     if any(prediction.prediction is None for prediction in predictions):
         click.echo("The session needs labels of two classes before it can predict.", err=True)
     echo_rows(predictions, ["bag_id", "score", "prediction", "probability"], as_json)
+    exit_if_incomplete(source)

@@ -11,7 +11,7 @@ import click
 from nextbag.errors import InputError
 from nextbag_cli.options import option
 from nextbag_cli.output import echo_table
-from nextbag_cli.reading import echo_left_out, echo_summary, reader_options
+from nextbag_cli.reading import echo_findings, echo_summary, reader_options
 
 if TYPE_CHECKING:
     from nextbag.reading import Source
@@ -150,7 +150,7 @@ def _labeled_bags(source: Source) -> Task:
     if len(labeled) < len(source):
         click.echo(f"Leaving out {len(source) - len(labeled):,} bags that have no label.", err=True)
     bags = list(tqdm(source.bags(labeled), "Reading", len(labeled), leave=False, unit="bag", disable=None))
-    echo_left_out(source)
+    echo_findings(source)
     if not bags:
         raise InputError(f"None of the labeled bags in {source.ingested.name} can be read")
 

@@ -25,7 +25,7 @@ def read_arff(path: Path, options: ReadOptions) -> Contents:
     from scipy.io import arff
 
     with reading(path, "ARFF"):
-        lines = list(_lines(path, comment="%"))
+        lines = list(_lines(path, options, comment="%"))
         data, header = arff.loadarff(io.StringIO("\n".join(line for _, line in lines) + "\n"))
     names, kinds = header.names(), header.types()
     if "relational" not in kinds:
@@ -64,15 +64,15 @@ def read_c45(path: Path, options: ReadOptions) -> Contents:
             kinds = re.findall(rb"(?m)^[^|:\n]+:[ \t]*(\S+)", names.read_bytes())
             if any(kind.startswith(b"continuous") for kind in kinds[:2]):
                 raise _other_fields(path)
-        contents = group_blocks(path, "C4.5", _c45_blocks(path))
+        contents = group_blocks(path, "C4.5", _c45_blocks(path, options))
     contents.notes["fields"] = "bag, instance name, features, label"
     return contents
 
 
 def read_svmlight(path: Path, options: ReadOptions) -> Contents:
     with reading(path, "SVMlight"):
-        contents = group_blocks(path, "MIL SVMlight", _svmlight_blocks(path))
-    contents.sparse = True
+        contents = group_blocks(path, "MIL SVMlight", _svmlight_blocks(path, options))
+    contents.omits_zeros = True
     return contents
 
 
@@ -90,9 +90,9 @@ def _arff_column(values: Any) -> pa.Array:
     return pa.array(np.char.decode(values).tolist() if values.dtype.kind == "S" else values)
 
 
-def _c45_blocks(path: Path) -> Iterator[Block]:
+def _c45_blocks(path: Path, options: ReadOptions) -> Iterator[Block]:
     def rows() -> Iterator[tuple[int, list[str]]]:
-        for number, line in _lines(path, comment="|"):
+        for number, line in _lines(path, options, comment="|"):
             yield number, next(csv.reader([line.removesuffix(".")], skipinitialspace=True))
 
     first, fields = next(rows(), (0, []))
@@ -111,7 +111,7 @@ def _c45_blocks(path: Path) -> Iterator[Block]:
         yield Block(np.array([number for number, _ in batch]), bag, instances, label, meta={"name": name})
 
 
-def _svmlight_blocks(path: Path) -> Iterator[Block]:
+def _svmlight_blocks(path: Path, options: ReadOptions) -> Iterator[Block]:
     from sklearn.datasets import load_svmlight_file
 
     def parse(lines: list[str]) -> Any:
@@ -120,13 +120,13 @@ def _svmlight_blocks(path: Path) -> Iterator[Block]:
 
     # Zeros are left out, so only a whole pass shows how many features there are.
     first, last = 1, 0
-    for number, _, pairs in _svmlight_rows(path):
+    for number, _, pairs in _svmlight_rows(path, options):
         if pairs:
             with reading(f"{path}, row {number},", "index:value pairs"):
                 first = min(first, int(pairs.partition(":")[0]))
                 last = max(last, int(pairs.rsplit(maxsplit=1)[-1].partition(":")[0]))
     check_width(str(path), last + 1 - first)
-    for batch in batched(_svmlight_rows(path), max(1, PYTHON_BATCH_VALUES // (last + 1))):
+    for batch in batched(_svmlight_rows(path, options), max(1, PYTHON_BATCH_VALUES // (last + 1))):
         numbers, heads, lines = zip(*batch, strict=True)
         try:
             matrix = parse(list(lines))
@@ -139,16 +139,16 @@ def _svmlight_blocks(path: Path) -> Iterator[Block]:
         yield Block(np.array(numbers), bag, matrix.toarray()[:, first:], label)
 
 
-def _svmlight_rows(path: Path) -> Iterator[tuple[int, list[str], str]]:
-    for number, line in _lines(path, comment="#"):
+def _svmlight_rows(path: Path, options: ReadOptions) -> Iterator[tuple[int, list[str], str]]:
+    for number, line in _lines(path, options, comment="#"):
         head, *pairs = line.partition("#")[0].split(maxsplit=1)
         if head.count(":") != 2:
             raise ReadError(f"{path}, row {number}: expected instance:bag:label, not {head[:40]!r}")
         yield number, head.split(":"), "".join(pairs)
 
 
-def _lines(path: Path, comment: str) -> Iterator[tuple[int, str]]:
-    with path.open(encoding="utf-8-sig") as file:
+def _lines(path: Path, options: ReadOptions, comment: str) -> Iterator[tuple[int, str]]:
+    with path.open(encoding=options.codec) as file:
         for number, line in enumerate(map(str.strip, file), 1):
             if line and not line.startswith(comment):
                 yield number, line

@@ -1,5 +1,6 @@
 """A folder with one file for each bag."""
 
+import re
 from collections import Counter
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -9,11 +10,12 @@ from nextbag_ingest.contents import Contents
 from nextbag_ingest.errors import Option, ReadError
 from nextbag_ingest.files import FEATURE_SUFFIXES, list_files, relative_name
 from nextbag_ingest.options import ReadOptions
-from nextbag_ingest.readers import FEATURE_FILES, READERS, Reader, reader_for
+from nextbag_ingest.readers import FEATURE_FILES, READERS, TABLES, Reader, reader_for
 from nextbag_ingest.text import listing
 
 FEATURE_FOLDERS = ("h5_files/", "features*/", "*px_overlap/features*/", "features/features*/")
 """Where CLAM, TRIDENT and torchmil put them."""
+_COMPANION = re.compile(r"(readme|licen[cs]e|citation)\b.*|.*\.(db|ini|xml|ya?ml|log|py)", re.IGNORECASE)
 
 
 def read_folder(folder: Path, options: ReadOptions) -> Contents:
@@ -27,12 +29,33 @@ def read_folder(folder: Path, options: ReadOptions) -> Contents:
             if fnmatchcase(relative_name(path, folder).lower(), options.pattern.lower())
         ]
     reader = _reader(folder, files, options)
-    contents = reader.read(folder, [path for path in files if reader_for(path) is reader], options)
+    chosen = [path for path in files if reader_for(path) is reader]
+    contents = reader.read(folder, chosen, options)
     if others := [path for path in files if reader_for(path) is not reader]:
         contents.notes["other files, ignored"] = listing((relative_name(path, folder) for path in others), 4)
+        if contents.featurizing is not None:
+            contents.unread = _unread(folder, others, chosen, options)
     if options.labels_from_folders:
         _label_by_subfolder(folder, contents)
     return contents
+
+
+def _unread(
+    folder: Path, others: list[Path], chosen: list[Path], options: ReadOptions
+) -> dict[str, ReadError]:
+    """The ignored files that a user may have meant as bags, unlike a README, a table or a bag's sidecar."""
+    stems = {path.stem for path in chosen} | {path.name for path in chosen}
+    media = options.media and Path(options.media).resolve()
+    return {
+        relative_name(path, folder): ReadError(
+            f"{path} is of another kind than the rest. To leave it out on purpose, give ",
+            Option("pattern", f"*{chosen[0].suffix}"),
+            ".",
+        )
+        for path in others
+        if not (path.stem in stems or _COMPANION.fullmatch(path.name) or reader_for(path) is TABLES)
+        and not (media and path.resolve().is_relative_to(media))
+    }
 
 
 def _features_inside(folder: Path) -> Path:
