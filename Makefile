@@ -1,9 +1,10 @@
 PYTHON ?= python3
+TORCH ?= cpu
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
 
-.PHONY: demo serve install dev test lint docs pins
+.PHONY: demo serve install deep dev test lint docs pins
 
 demo: install
 	$(BIN)/nextbag demo
@@ -12,6 +13,13 @@ serve: install
 	$(BIN)/nextbag serve
 
 install: .venv/installed
+
+# Pretrained features. TORCH=auto takes the build of PyTorch that suits this machine's GPU.
+# Where PyTorch's own index is out of reach, as behind a mirror, pip takes the build that the mirror has.
+deep: install
+	$(INSTALL) --torch-backend $(TORCH) --constraint .ci/deep.txt torch || \
+		$(BIN)/pip install --quiet --constraint .ci/deep.txt torch
+	$(INSTALL) --constraint requirements.txt --constraint .ci/deep.txt --editable '.[deep]'
 
 dev: .venv/installed-dev
 
