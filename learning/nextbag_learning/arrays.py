@@ -1,13 +1,22 @@
 """Names for the array types that the package passes around, and a few operations on them."""
 
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array, issparse, vstack
 
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
+Sparse: TypeAlias = csr_array
+Rows: TypeAlias = Floats | Sparse
+"""A matrix of either kind. A sparse one has no `len`."""
+
+
+def stacked(parts: Sequence[Rows]) -> Rows:
+    return vstack(parts, format="csr") if issparse(parts[0]) else np.concatenate(parts)
 
 
 def offsets_of(sizes: Ints | list[int]) -> Ints:

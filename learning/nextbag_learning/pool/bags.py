@@ -7,27 +7,33 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, issparse
 
-from ..arrays import Floats, Ints, offsets_of, ranges
+from ..arrays import Floats, Ints, Rows, offsets_of, ranges, stacked
 from ..work import allow_interruption, lazy, rows_per_block
 
 
 class Bags:
-    """Bag `i` is `instances[offsets[i]:offsets[i + 1]]`. The instances may be a read-only memory map."""
+    """Bag `i` is `instances[offsets[i]:offsets[i + 1]]`.
 
-    def __init__(self, instances: Floats, offsets: Ints) -> None:
+    The instances are an array or a SciPy `csr_array`, and either may lie in read-only memory maps.
+    """
+
+    def __init__(self, instances: Rows, offsets: Ints) -> None:
+        self.sparse: bool = issparse(instances)
         # A plain view of a memory map slices several times faster than the map itself.
-        self.instances: Floats = np.asarray(instances)
+        self.instances: Rows = instances if self.sparse else np.asarray(instances)
         self.offsets: Ints = np.asarray(offsets, np.int64)
 
     @classmethod
     def from_arrays(cls, arrays: Iterable[ArrayLike]) -> Bags:
-        """Check and join one (instances, features) array per bag."""
+        """Check and join one (instances, features) array per bag: all dense, or all sparse."""
         checked = [_checked(number, array) for number, array in enumerate(arrays)]
         if not checked:
             raise ValueError("at least one bag is needed")
         for number, array in enumerate(checked):
+            if issparse(array) != issparse(checked[0]):
+                raise ValueError(f"bag {number} is {layout_of(array)}, but bag 0 is {layout_of(checked[0])}")
             if array.shape[1] != checked[0].shape[1]:
                 raise ValueError(
                     f"bag {number} has {array.shape[1]} features, but bag 0 has {checked[0].shape[1]}"
@@ -35,17 +41,17 @@ class Bags:
         return cls.join(checked)
 
     @classmethod
-    def join(cls, arrays: Sequence[Floats]) -> Bags:
-        return cls(np.concatenate(arrays), offsets_of([len(array) for array in arrays]))
+    def join(cls, arrays: Sequence[Rows]) -> Bags:
+        return cls(stacked(arrays), offsets_of([array.shape[0] for array in arrays]))
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
-    def __getitem__(self, index: int) -> Floats:
+    def __getitem__(self, index: int) -> Rows:
         index = range(len(self))[index]
         return self.instances[self.offsets[index] : self.offsets[index + 1]]
 
-    def __iter__(self) -> Iterator[Floats]:
+    def __iter__(self) -> Iterator[Rows]:
         return (self[index] for index in range(len(self)))
 
     @property
@@ -57,7 +63,7 @@ class Bags:
         return self.offsets[1:] - self.offsets[:-1]
 
     def between(self, start: int, stop: int) -> Bags:
-        """A view of consecutive bags."""
+        """Consecutive bags: a view, if they are dense."""
         offsets = self.offsets[start : stop + 1]
         return Bags(self.instances[offsets[0] : offsets[-1]], offsets - offsets[0])
 
@@ -65,14 +71,18 @@ class Bags:
         """A copy of the chosen bags, in the order given."""
         chosen = np.asarray(indices, np.int64)
         sizes = self.sizes[chosen]
-        return Bags(self.instances.take(ranges(self.offsets[chosen], sizes), axis=0), offsets_of(sizes))
+        rows = ranges(self.offsets[chosen], sizes)
+        return Bags(
+            self.instances[rows] if self.sparse else self.instances.take(rows, axis=0), offsets_of(sizes)
+        )
 
     def as_float32(self) -> Bags:
         return Bags(self.instances.astype(np.float32, copy=False), self.offsets)
 
     def blocks(self, values_per_instance: int = 0) -> Iterator[Bags]:
         """Consecutive views of about one block of work each. No bag is divided."""
-        rows = rows_per_block(max(self.width, values_per_instance))
+        stored = self.instances.size // max(1, self.instances.shape[0])
+        rows = rows_per_block(max(stored, values_per_instance))
         start = 0
         while start < len(self):
             allow_interruption()
@@ -80,9 +90,9 @@ class Bags:
             yield self.between(start, stop)
             start = stop
 
-    def mean_of(self, values: Floats) -> Floats:
+    def mean_of(self, values: Rows) -> Rows:
         """Each bag's mean of `values`, which has a row per instance."""
-        return pooled_mean(values, np.arange(len(values)), self.offsets)
+        return pooled_mean(values, np.arange(values.shape[0]), self.offsets)
 
     def min_of(self, values: Floats) -> Floats:
         """Each bag's minimum of `values`, which has a row per instance."""
@@ -103,27 +113,30 @@ class Bags:
         return extremes
 
 
-def pooled_mean(values: Floats, rows: Ints, offsets: Ints) -> Floats:
+def pooled_mean(values: Rows, rows: Ints, offsets: Ints) -> Rows:
     """Row `i` is the mean of `values[rows[offsets[i]:offsets[i + 1]]]`, without a copy of them."""
     sizes = offsets[1:] - offsets[:-1]
     shares = np.repeat((1 / sizes).astype(values.dtype), sizes)
-    means: Floats = csr_array((shares, rows, offsets), shape=(len(sizes), len(values))) @ values
-    return means
+    return csr_array((shares, rows, offsets), shape=(len(sizes), values.shape[0])) @ values
 
 
-def _checked(number: int, bag: ArrayLike) -> Floats:
+def layout_of(instances: Rows) -> str:
+    return "sparse" if issparse(instances) else "dense"
+
+
+def _checked(number: int, bag: ArrayLike) -> Rows:
     try:
-        array = np.asarray(bag)
+        array = csr_array(bag) if issparse(bag) else np.asarray(bag)
     except ValueError as error:
         raise ValueError(f"bag {number} has instances of different lengths") from error
-    if array.ndim != 2 or array.size == 0:
+    if array.ndim != 2 or 0 in array.shape:
         raise ValueError(f"bag {number} must be a non-empty (instances, features) array, not {array.shape}")
     if array.dtype.kind not in "biuf":
         raise ValueError(f"bag {number} must hold numbers, not {array.dtype}")
     if array.dtype != np.float16:
         with np.errstate(over="ignore"):
             array = array.astype(np.float32, copy=False)
-    if not np.isfinite(array).all():
+    if not np.isfinite(array.data if issparse(array) else array).all():
         raise ValueError(f"bag {number} holds NaN, infinity or a number too large for float32")
     return array
 
@@ -143,6 +156,9 @@ class Pool:
     def append(self, bags: Bags) -> None:
         if not len(bags):
             return
+        if self._segments and bags.sparse != self.sparse:
+            pool = layout_of(self._segments[0].instances)
+            raise ValueError(f"the bags are {layout_of(bags.instances)}, but the pool is {pool}")
         if self._segments and bags.width != self.width:
             raise ValueError(f"the bags have {bags.width} features, but the pool has {self.width}")
         self._segments.append(bags)
@@ -151,7 +167,7 @@ class Pool:
     def __len__(self) -> int:
         return self._starts[-1]
 
-    def __getitem__(self, index: int) -> Floats:
+    def __getitem__(self, index: int) -> Rows:
         allow_interruption()
         segment = bisect_right(self._starts, index) - 1
         return self._segments[segment][index - self._starts[segment]]
@@ -159,6 +175,10 @@ class Pool:
     @property
     def width(self) -> int:
         return self._segments[0].width
+
+    @property
+    def sparse(self) -> bool:
+        return bool(self._segments) and self._segments[0].sparse
 
     def views(self, start: int, stop: int) -> Iterator[Bags]:
         """The bags from `start` up to `stop`, as a view of each segment that holds some."""

@@ -7,6 +7,7 @@ from dataclasses import fields, is_dataclass
 from typing import Any, TypeVar
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from .bags import Bags
 
@@ -20,6 +21,8 @@ def nbytes_of(value: object) -> int:
     """The bytes of the arrays in a value made of arrays, bags, tuples, lists and dataclasses."""
     if isinstance(value, np.ndarray):
         return value.nbytes
+    if isinstance(value, csr_array):
+        return nbytes_of([value.data, value.indices, value.indptr])
     if isinstance(value, tuple | list):
         return sum(map(nbytes_of, value))
     if isinstance(value, Bags):
