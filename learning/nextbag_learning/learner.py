@@ -41,5 +41,7 @@ class Learner:
         )
         if training.pool_size > len(self.pool):
             raise ValueError(f"the pool has {len(self.pool)} bags, not {training.pool_size}")
-        snapshot = Snapshot(self.pool, training.pool_size, self._cache, self.config.seed, self._threads)
+        snapshot = Snapshot(
+            self.pool, training.pool_size, self._cache, self.config.seed, self._threads, training.excluded
+        )
         return Model(self.config, snapshot, training)

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from .arrays import Bools, Floats, Ints
 from .config import LearnerConfig
-from .judging.validation import auc, held_out_scores
+from .judging.validation import auc, doubts_about, held_out_scores
 from .models import MODELS
 from .models.base import Problem
 from .models.calibration import calibrate, left_out_scores
@@ -19,9 +19,10 @@ from .models.predictor import CalibratedPredictor, Prediction, Predictor
 from .models.similarity import similarity_to
 from .pool.bags import Bags
 from .pool.cache import nbytes_of
+from .pool.limits import Limits
 from .pool.snapshot import Snapshot
 from .querying.strategies import STRATEGIES, Selection
-from .training import LabelTable, TrainingSet
+from .training import Labels, LabelTable, TrainingSet
 from .work import lazy
 
 
@@ -35,7 +36,7 @@ class Model:
         )
         self.config, self.snapshot, self.pool_size = config, snapshot, snapshot.size
         self.labeled = labels.indices
-        self._labels = labels = labels.bounded(config.seed)
+        self._labels = labels
         self._method = MODELS[config.model](config.model_options, snapshot)
         self._pool_scores: dict[int, Floats] = {}
         self._left_out: dict[int, Floats] = {}
@@ -57,6 +58,7 @@ class Model:
             scorers,
             self.trained,
             universal,
+            snapshot.sample.limits if scorers else Limits.none(),
         )
 
     def _train(self, index: int) -> Any:
@@ -70,14 +72,16 @@ class Model:
         log_odds = None
         if self.trained:
             table = self._predictor.by_class(self._left_out, len(self._labels))
-            pool_scores = {index: self._scores_of(index) for index in self._left_out}
+            pool_scores = {
+                index: self._scores_of(index)[self.snapshot.sample.bags] for index in self._left_out
+            }
             log_odds = calibrate(table, self._labels, pool_scores, self._predictor.exclusive)
         return CalibratedPredictor(**vars(self._predictor), log_odds=log_odds)
 
     @property
     def has_only_examples(self) -> bool:
-        """Whether the labels so far show what is sought, and nothing to tell it from."""
-        return not self.trained and bool(self._predictor.scorers) and not self._predictor.exclusive
+        """Whether the labels so far show the one class that is sought, and nothing to tell it from."""
+        return not self.trained and bool(self._predictor.scorers) and self.config.positive_class is not None
 
     @property
     def nbytes(self) -> int:
@@ -85,9 +89,10 @@ class Model:
 
     def select(self, n: int, blocked: Bools | None = None, taken: Sequence[int] = ()) -> Selection:
         """The next bags to ask about, best first: none that is labeled, blocked or in other hands."""
-        free = np.ones(self.pool_size, bool) if blocked is None else ~blocked
-        taken = sorted(index for index in taken if index < self.pool_size)
-        free[self.labeled] = free[taken] = free[list(self.training_set.excluded)] = False
+        included = self.snapshot.included
+        free = included.copy() if blocked is None else included & ~blocked
+        taken = sorted(index for index in taken if index < self.pool_size and included[index])
+        free[self.labeled] = free[taken] = False
         return STRATEGIES[self.config.strategy].select(self, n, free, taken)
 
     def scores(self, class_index: int | None = None) -> Floats:
@@ -134,18 +139,44 @@ class Model:
     def save(self, file: IO[bytes]) -> None:
         self.predictor.save(file)
 
-    def doubts(self) -> dict[int, float]:
-        """For each labeled bag that can be judged out of sample: above 0 if the model would say otherwise."""
+    def doubts(self, held_out: Labels | None = None) -> dict[int, float]:
+        """For each label that can be judged out of sample: above 0 if the model would say otherwise.
+
+        `held_out` adds labels that it was not trained on, such as an audit's.
+        """
         if not self.trained:
             return {}
-        indices = list(self._held_out)
-        scores, truth = np.column_stack(list(self._held_out.values())), self._labels.truth[:, indices]
-        if len(indices) == 1 or self.config.multi_label:
-            doubts = np.fmax.reduce(np.where(truth, -scores, scores), axis=1)
-        else:
-            doubts = np.fmax.reduce(np.where(truth, np.nan, scores), axis=1) - scores[truth]
-        judged = ~np.isnan(doubts)
-        return dict(zip(self._labels.indices[judged].tolist(), doubts[judged].tolist(), strict=True))
+        others = {
+            bag: label for bag, label in (held_out or {}).items() if bag not in self.training_set.labels
+        }
+        extra = LabelTable.of(others, {}, len(self.config.classes), self.config.multi_label)
+        bags = np.concatenate([self.labeled, extra.indices])
+        columns = self._unseen_scores(bags)
+        truth = np.vstack([self._labels.truth, extra.truth])[:, list(columns)]
+        doubts = doubts_about(truth, np.column_stack(list(columns.values())), self._predictor.exclusive)
+        judged = ~np.isnan(doubts) & self.snapshot.included[bags]
+        return dict(zip(bags[judged].tolist(), doubts[judged].tolist(), strict=True))
+
+    def explain_unseen(self, indices: Iterable[int]) -> list[Prediction]:
+        """As `explain`, but with the scores that `doubts` goes by: of models that lacked the bag's label."""
+        chosen = list(indices)
+        if not self.trained:
+            return self.explain(chosen)
+        columns = self._unseen_scores(np.array(chosen, np.int64))
+        lowest = np.fmin.reduce([np.zeros(len(chosen)), *columns.values()]) - 1
+        for index, column in columns.items():
+            # The fold had no boundary: all its other bags had the class, or none did.
+            is_usual = self._labels.truth[:, index].mean() > 0.5
+            columns[index] = np.where(np.isnan(column), 1 if is_usual else lowest, column)
+        table = self._predictor.by_class(columns, len(chosen))
+        return self.predictor.describe(table, (self.snapshot.pool[bag] for bag in chosen))
+
+    def _unseen_scores(self, bags: Ints) -> dict[int, Floats]:
+        rows = np.minimum(self.labeled.searchsorted(bags), len(self.labeled) - 1)
+        return {
+            index: np.where(self.labeled[rows] == bags, scores[rows], self._scores_of(index)[bags])
+            for index, scores in self._held_out.items()
+        }
 
     def cross_validated_auc(self) -> float | None:
         """Over the labeled bags; the mean over classes if several are modelled."""

@@ -13,7 +13,8 @@ import numpy as np
 class Stored:
     """Each field of a subclass is an array, a number or another `Stored`.
 
-    The names of the subclass and its fields are part of the model file's format.
+    The names of the subclass and its fields are part of the model file's format, so none may be renamed.
+    A field that is added needs a default, which older files get.
     """
 
     kinds: ClassVar[dict[str, type[Stored]]] = {}
@@ -37,4 +38,5 @@ def restore(path: str, arrays: Mapping[str, Any]) -> Any:
     if array.dtype.kind != "U":
         return array if array.ndim else array.item()
     kind = Stored.kinds[array.item()]
-    return kind(*(restore(f"{path}.{field.name}", arrays) for field in fields(kind)))
+    paths = {field.name: f"{path}.{field.name}" for field in fields(kind)}
+    return kind(**{name: restore(each, arrays) for name, each in paths.items() if each in arrays})

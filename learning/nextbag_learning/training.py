@@ -10,14 +10,11 @@ from typing import TypeAlias
 
 import numpy as np
 
-from .arrays import Bools, Floats, Ints, smallest
+from .arrays import Bools, Ints
 from .work import lazy
 
 Labels: TypeAlias = Mapping[int, Sequence[int]]
 """The class indices of each labeled bag."""
-
-MAX_TRAINING_BAGS = 5000
-"""A kernel matrix grows with the square of this, so past it the commonest labels are sampled."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,8 +68,6 @@ class LabelTable:
     """(bags, classes)"""
     groups: Ints
     """A number that related bags share."""
-    weights: Floats
-    """How many labeled bags each one stands for."""
 
     @classmethod
     def of(cls, labels: Labels, groups: Mapping[int, str], classes: int, multi_label: bool) -> LabelTable:
@@ -87,19 +82,7 @@ class LabelTable:
             raise ValueError("each label must be exactly one class, unless the session is multi-label")
         numbers: dict[Hashable, int] = {}
         group_of = [numbers.setdefault(groups.get(bag, bag), len(numbers)) for bag in indices]
-        return cls(np.array(indices, np.int64), truth, np.array(group_of, np.int64), np.ones(len(indices)))
+        return cls(np.array(indices, np.int64), truth, np.array(group_of, np.int64))
 
     def __len__(self) -> int:
         return len(self.indices)
-
-    def bounded(self, seed: int) -> LabelTable:
-        """At most `MAX_TRAINING_BAGS`, taken from each distinct label in turn, in a seeded order."""
-        if len(self) <= MAX_TRAINING_BAGS:
-            return self
-        _, kinds, counts = np.unique(self.truth, axis=0, return_inverse=True, return_counts=True)
-        # Drawn by bag index, so that one more answer hardly changes the sample or empties the caches.
-        luck = np.random.default_rng(seed).random(self.indices[-1] + 1)[self.indices]
-        turns = np.argsort(np.lexsort([luck, kinds])) - (np.cumsum(counts) - counts)[kinds]
-        kept = np.sort(smallest(turns + luck, MAX_TRAINING_BAGS))
-        weights = counts[kinds[kept]] / np.bincount(kinds[kept])[kinds[kept]]
-        return LabelTable(self.indices[kept], self.truth[kept], self.groups[kept], weights)

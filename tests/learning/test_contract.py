@@ -98,7 +98,7 @@ def test_a_warm_learner_equals_a_cold_one(variant, cache_bytes):
 
 @pytest.mark.parametrize("labels", LABEL_SETS.values(), ids=list(LABEL_SETS))
 def test_growth_and_segments_change_nothing(variant, labels, monkeypatch):
-    monkeypatch.setattr("nextbag_learning.pool.snapshot.WHOLE_BASIS_BAGS", 50)
+    monkeypatch.setattr("nextbag_learning.pool.sample.SAMPLE_BAGS", 50)
     pool = Pool(Bags.from_arrays(ARRAYS[:40]))
     learner = Learner(LearnerConfig.from_settings(variant), pool)
     earlier = learner.fit(labels)
@@ -160,7 +160,7 @@ def test_a_thread_that_waits_holds_up_no_other(variant):
     model, turns = learner.fit(LABELS), count()
 
     def let_another_finish():
-        if next(turns) % 40 == 0:
+        if next(turns) in (0, 40, 400):
             other = threading.Thread(target=lambda: learner.fit(LABELS).doubts(), daemon=True)
             other.start()
             other.join()
@@ -176,7 +176,7 @@ def test_new_bags_and_saved_models_score_as_the_pool_does(variant, labels, sizes
     arrays = [array.astype(np.float16) for array in planted(24, sizes=sizes)[0]]
     model = learner_for(arrays, variant).fit(LABEL_SETS[labels])
     predictions = model.predict(Bags.from_arrays(arrays))
-    np.testing.assert_allclose(numbers_in(predictions), numbers_in(model.explain(range(24))), atol=5e-3)
+    np.testing.assert_allclose(numbers_in(predictions), numbers_in(model.explain(range(24))), atol=5e-4)
     model.save(file := io.BytesIO())
     assert load_model(io.BytesIO(file.getvalue())).predict(arrays) == predictions
 
@@ -269,3 +269,23 @@ def test_no_fold_sees_a_held_out_bag_or_its_group(variant):
     learner = learner_for(arrays, variant)
     assert learner.fit(labels, {bag: str(bag // 2) for bag in labels}).cross_validated_auc() < 0.68
     assert learner.fit(labels).cross_validated_auc() > 0.72
+
+
+@pytest.mark.parametrize(
+    "kind", [{}, {"classes": ["a", "b", "c"]}, {"classes": ["a", "b", "c"], "multi_label": True}], ids=str
+)
+def test_a_doubt_comes_with_a_guess_that_differs_from_the_label(variant, kind):
+    names = kind.get("classes", ["negative", "positive"])
+    arrays, truth = planted(classes=len(names))
+    said = np.where(np.arange(120) % 7 == 0, (truth + 1) % len(names), truth)
+    model = learner_for(arrays, variant | kind).fit(labels_for(said, range(80)))
+    doubts = model.doubts(held_out=labels_for(said, range(80, 120)))
+    assert sorted(doubts) == list(range(120))
+    assert np.mean([doubts[bag] > 0 for bag in range(84, 120, 7)]) > 0.8
+    for (bag, doubt), guess in zip(doubts.items(), model.explain_unseen(doubts), strict=True):
+        assert (doubt > 0) == (guess.prediction not in (names[said[bag]], [names[said[bag]]]))
+
+
+def test_the_only_example_of_a_class_is_not_its_own_guess():
+    model = learner_for(ARRAYS, {"classes": ["a", "b", "c"]}).fit(LABELS | {16: (2,)})
+    assert model.explain_unseen([16])[0].prediction == "a"

@@ -12,6 +12,7 @@ from sklearn.svm import SVC
 from nextbag_learning import Bags, ShuffleOptions, TrainingSet
 from nextbag_learning.models.base import Problem, Solution
 from nextbag_learning.models.calibration import left_out_scores
+from nextbag_learning.models.large_svm import solve_plane
 from nextbag_learning.models.svm import solve_linear_svm, solve_svm
 from tests.learning.pools import labels_for, learner_for, planted
 
@@ -154,3 +155,18 @@ def test_left_out_scores_come_close_to_refitting(group_size):
         refitted[~rest] = gram[~rest][:, rest] @ without.weights + without.bias
     error = np.abs(left_out_scores(Solution(None, svm), groups) - refitted).mean()
     assert error < np.abs(gram @ svm.weights + svm.bias - refitted).mean() / 2
+
+
+@pytest.mark.parametrize("group_size", [1, 3])
+def test_a_plane_is_optimal_and_knows_what_refitting_would_give(group_size):
+    rng = np.random.default_rng(0)
+    groups = np.arange(120) // group_size
+    features = rng.normal(size=(120, 20))[groups] + rng.normal(size=(120, 20)) / 2
+    positive = features[:, 0] + rng.normal(size=120) > 0.5
+    plane, refitted = solve_plane(features, positive, 0.1), np.empty(120)
+    assert plane.pulls @ plane.features == pytest.approx([*plane.weights[:-1], 0], abs=1e-3)
+    for group in set(groups):
+        rest = groups != group
+        refitted[~rest] = plane.features[~rest] @ solve_plane(features[rest], positive[rest], 0.1).weights
+    error = np.abs(plane.fitted - plane.influence(groups) - refitted).mean()
+    assert error < np.abs(plane.fitted - refitted).mean() / 3

@@ -10,7 +10,9 @@ from hypothesis import strategies as st
 
 from nextbag_learning import Bags, Learner, LearnerConfig, Pool, Prediction, load_model
 from nextbag_learning.arrays import smallest
+from nextbag_learning.pool.cache import ENTRY_BYTES
 from nextbag_learning.pool.reduction import REDUCED_SIZE, cover, thin
+from nextbag_learning.pool.space import whitened
 from tests.learning.pools import VARIANTS, labels_for, learner_for, planted
 
 ARRAYS, TRUTH = planted()
@@ -113,17 +115,6 @@ def test_a_warm_round_reads_none_of_the_other_large_bags(variant, tmp_path):
     np.testing.assert_allclose(warm.scores(), cold.scores(), atol=1e-3)
 
 
-def test_past_the_training_bound_rare_labels_stay_and_probabilities_keep_their_level(monkeypatch):
-    monkeypatch.setattr("nextbag_learning.training.MAX_TRAINING_BAGS", 60)
-    truth = np.arange(400) % 20 == 0
-    arrays = np.random.default_rng(0).normal(size=(400, 2, 2)) + truth[:, None, None]
-    model = learner_for(arrays, {"model": "nsk"}).fit(labels_for(truth, range(398)))
-    assert len(model.doubts()) == 60
-    assert set(model.doubts()) >= set(np.flatnonzero(truth))
-    assert sorted(model.select(9).indices) == [398, 399]
-    assert np.mean([each.probability for each in model.explain(range(400))]) == pytest.approx(0.05, abs=0.03)
-
-
 def test_files_that_are_not_this_version_of_a_model_are_refused():
     learner_for(ARRAYS).fit(labels_for(TRUTH, range(8))).save(saved := io.BytesIO())
     for content in (b"", b"not a model", saved.getvalue()[:200]):
@@ -132,3 +123,39 @@ def test_files_that_are_not_this_version_of_a_model_are_refused():
     np.savez(newer := io.BytesIO(), header=json.dumps({"format": "nextbag-model", "version": 99}))
     with pytest.raises(ValueError, match="version 99"):
         load_model(io.BytesIO(newer.getvalue()))
+
+
+def test_a_multi_label_session_looks_for_contrast_after_its_first_answer():
+    cluster = np.arange(200) % 4
+    arrays = np.random.default_rng(0).normal(size=(200, 3, 4)) + 10 * np.eye(4)[cluster, None]
+    learner = learner_for(arrays, {"classes": ["elephant", "grass", "tiger"], "multi_label": True})
+    selection = learner.fit({0: (0, 1)}).select(3)
+    assert (selection.reason, set(cluster[selection.indices])) == ("explore", {1, 2, 3})
+
+
+@pytest.mark.parametrize("labeled", [[1, 3], range(20)], ids=["similar", "trained"])
+def test_the_highest_scores_come_without_their_near_copies(labeled):
+    rng = np.random.default_rng(0)
+    arrays = [array + rng.normal(0, 0.03, array.shape) for array in ARRAYS * 12]
+    model = learner_for(arrays, {"strategy": "most_positive"}).fit(labels_for(TRUTH, labeled))
+    batch = model.select(10).indices
+    ranked = [bag % 120 for bag in np.argsort(-model.scores(), kind="stable") if bag not in labeled]
+    assert [bag % 120 for bag in batch] == list(dict.fromkeys(ranked))[:10]
+    assert model.select(1, taken=batch[:1]).indices == batch[1:2]
+
+
+def test_finds_that_are_merely_alike_are_not_put_off():
+    cluster = np.arange(600) % 6
+    arrays = np.random.default_rng(0).normal(size=(600, 1, 12)) + 50 * np.eye(12)[cluster, None]
+    model = learner_for(arrays, {"strategy": "most_positive"}).fit(labels_for(cluster == 0, range(18)))
+    assert (cluster[model.select(50).indices] == 0).all()
+
+
+def test_passes_for_few_and_for_many_prototypes_share_their_norms():
+    arrays = np.random.default_rng(0).normal(size=(3000, 10, 4))
+    snapshot = learner_for(arrays).fit({}).snapshot
+    space = whitened(snapshot)
+    space.to_pool([(0, 0)])
+    cached = snapshot.cache.nbytes
+    space.to_pool([(bag, 0) for bag in range(1, 41)])
+    assert snapshot.cache.nbytes - cached == 40 * (3000 * 4 + ENTRY_BYTES)

@@ -68,3 +68,21 @@ def test_an_exhausted_pool_has_no_stability():
 )
 def test_stable_takes_three_checkpoints_in_a_row(values, expected):
     assert is_stable(values, STABLE_THRESHOLD) is expected
+
+
+def test_a_search_that_has_found_every_positive_is_stable():
+    assert stability(column(range(20)), column(range(20)), np.arange(1000) < 50) == 1
+
+
+def test_a_search_that_still_turns_up_surprises_is_not():
+    assert stability(column(range(20)), column(range(21)), np.arange(1000) < 50) < STABLE_THRESHOLD
+
+
+@pytest.mark.parametrize(("labels", "expected"), [(40, None), (100, 1)])
+def test_very_few_positives_count_only_after_a_long_search(labels, expected):
+    assert stability(column([0, 1]), column([0, 1]), np.arange(1000) < labels) == expected
+
+
+def test_labeled_bags_do_not_pad_a_kappa():
+    before, after = column(range(120)), column([*range(100), *range(110, 130)])
+    assert stability(before, after, np.arange(1000) < 100) == stability(before[100:], after[100:])

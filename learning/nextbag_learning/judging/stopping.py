@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Bools
+from ..arrays import Bools, Ints
 
 STABLE_THRESHOLD = 0.9
 """The recommended threshold; docs/stopping-figures.md shows what it saves and gives up."""
@@ -18,6 +18,9 @@ STABLE_CHECKPOINTS = 3
 
 MIN_PREDICTED_BAGS = 5
 """A class counts once this many bags are predicted in it and this many out of it."""
+
+LONG_SEARCH_LABELS = 100
+"""After this many labels a class counts with fewer bags too: it is rare, and not merely still unknown."""
 
 MIN_STEP_LABELS = 10
 
@@ -35,22 +38,32 @@ def checkpoints(n_labels: int) -> list[int]:
     return counts
 
 
-def stability(before: Bools, after: Bools) -> float | None:
-    """Cohen's kappa between two (bags, classes) predictions, averaged over classes: 1 is no change.
+def stability(before: Bools, after: Bools, labeled: Bools | None = None) -> float | None:
+    """How well two (bags, classes) predictions agree, averaged over classes: 1 is no change.
 
-    Kappa discounts agreement by chance, so with rare positives it is the overlap of the predicted positives.
-    None when both models give nearly every bag the same answer, where agreeing would show nothing.
+    It is Cohen's kappa on the bags that are not `labeled`. That discounts agreement by chance, so with rare
+    positives it is the overlap of the predicted positives. When the positives are all found, or very rare,
+    too few remain for that. Then each bag that changed, labeled or not, takes a fifth off, so a search
+    that still turns up surprises is not stable. None while the models tell next to no bags apart.
     """
-    bags = len(before)
-    yes_before, yes_after = before.sum(axis=0, dtype=float), after.sum(axis=0, dtype=float)
-    no_before, no_after = bags - yes_before, bags - yes_after
-    minority = np.maximum(np.minimum(yes_before, no_before), np.minimum(yes_after, no_after))
-    counted = minority >= MIN_PREDICTED_BAGS
-    if not counted.any():
-        return None
-    changed = (before != after).sum(axis=0)[counted]
-    changed_by_chance = (yes_before * no_after + no_before * yes_after)[counted] / bags
-    return float(np.mean(1 - changed / changed_by_chance))
+    labeled = np.zeros(len(before), bool) if labeled is None else labeled
+    earlier, later = before[~labeled], after[~labeled]
+    if (counted := _minority(earlier, later) >= MIN_PREDICTED_BAGS).any():
+        earlier, later = earlier[:, counted], later[:, counted]
+        bags, yes_before, yes_after = len(earlier), earlier.sum(axis=0), later.sum(axis=0)
+        changed_by_chance = (yes_before * (bags - yes_after) + (bags - yes_before) * yes_after) / bags
+        return float(np.mean(1 - (earlier != later).sum(axis=0) / changed_by_chance))
+    enough = 1 if labeled.sum() >= LONG_SEARCH_LABELS else MIN_PREDICTED_BAGS
+    if (counted := _minority(before, after) >= enough).any():
+        changed = (before != after)[:, counted].any(axis=1).sum()
+        return max(0.0, float(1 - changed / MIN_PREDICTED_BAGS))
+    return None
+
+
+def _minority(before: Bools, after: Bools) -> Ints:
+    """For each class, the bags on its smaller side, by the model that puts more there."""
+    yes = np.array([before.sum(axis=0), after.sum(axis=0)])
+    return np.asarray(np.minimum(yes, len(before) - yes).max(axis=0))
 
 
 def is_stable(values: Sequence[float | None], threshold: float) -> bool:

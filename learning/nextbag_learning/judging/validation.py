@@ -1,6 +1,5 @@
 """Out-of-sample scores for the labeled bags, from models that were refitted without them."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -26,10 +25,18 @@ def held_out_scores(method: Method[Any], problem: Problem, groups: Ints) -> Floa
     folds = stratified_folds(problem.positive, groups, problem.rng())
     for fold in np.unique(folds):
         held = folds == fold
-        rest = replace(problem, indices=problem.indices[~held], positive=problem.positive[~held])
+        rest = problem.of_rows(~held)
         if rest.positive.any() and not rest.positive.all():
             scores[held] = method.score_some(method.fit(rest).scorer, problem.indices[held])
     return scores
+
+
+def doubts_about(truth: Bools, scores: Floats, exclusive: bool) -> Floats:
+    """How far each bag's (bags, classes) scores go against its label. NaN where they cannot say."""
+    if not exclusive:
+        return np.asarray(np.fmax.reduce(np.where(truth, -scores, scores), axis=1))
+    own, best_other = (np.fmax.reduce(np.where(side, scores, np.nan), axis=1) for side in (truth, ~truth))
+    return np.asarray(best_other - own)
 
 
 def auc(scores: Floats, positive: Bools) -> float | None:

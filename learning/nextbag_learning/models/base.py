@@ -4,17 +4,25 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Bools, Floats, Ints, smallest
 from ..pool.bags import Bags
 from ..pool.snapshot import Snapshot
 from ..stored import Stored
+from ..work import lazy
 from .smile import Shuffled, ShuffleOptions
 from .svm import Svm
+
+MAX_EXACT_LABELS = 2500
+"""A kernel matrix grows with the square of the labels, so past this a problem is solved on a basis."""
+
+BASIS_BAGS = 128, 1024
+BASIS_VALUES = 2**25
+"""Labels times basis bags, which sets the memory that a large problem takes."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +55,29 @@ class Problem:
 
     def shuffle(self, labeled: Bags) -> Shuffled:
         return self.smile.shuffle(labeled.sizes, self.positive, self.rng())
+
+    def of_rows(self, rows: Ints | Bools) -> Problem:
+        return replace(self, indices=self.indices[rows], positive=self.positive[rows])
+
+    def priorities(self) -> Floats:
+        """A seeded number from 0 to 1 for each bag. A sample by these changes little with one more label."""
+        priorities: Floats = (self.indices + self.seed % 2**32 + 1) * 0.6180339887498949 % 1
+        return priorities
+
+    @property
+    def is_large(self) -> bool:
+        """If so, it gets no shuffled bags, which thousands of real ones would drown anyway."""
+        return len(self.indices) > MAX_EXACT_LABELS
+
+    @lazy
+    def basis(self) -> Ints:
+        """The rows that prototypes and support vectors come from. If not all, both sides take turns."""
+        if not self.is_large:
+            return np.arange(len(self.indices))
+        turns, priorities = np.empty(len(self.indices)), self.priorities()
+        for side in self.positive, ~self.positive:
+            turns[side] = priorities[side].argsort().argsort()
+        return np.sort(smallest(turns, int(np.clip(BASIS_VALUES // len(turns), *BASIS_BAGS))))
 
 
 S = TypeVar("S", bound=Scorer)

@@ -6,19 +6,20 @@ Wu, Zhang, Wan and Yue, "A New Multiple Instance Learning Algorithm based on Ins
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints, smallest
 from ..pool.bags import Bags
-from ..pool.geometry import Transform, nearest_distances, rbf, reciprocal, squared_distances
+from ..pool.geometry import Transform, nearest_distances, rbf, squared_distances
 from ..pool.reduction import covered
 from ..pool.snapshot import Snapshot
 from ..pool.space import Space
 from ..solvers import l1_logistic
-from ..work import lazy
+from ..work import lazy, slices
 from .base import Method, Problem, Scorer, Solution, require_positive
-from .svm import solve_svm
+from .svm import solve_large_svm, solve_svm
 
 MAX_CANDIDATES = 512
 """Instances that go into the L1 pruning: the most consistent, when the positive bags offer more."""
@@ -27,10 +28,9 @@ MAX_CANDIDATES = 512
 def unit_range(snapshot: Snapshot) -> Transform:
     """Min-max scaling, then one factor that makes a squared distance `2 * distance / total variance`."""
     sample = snapshot.sample_instances()
-    centre = sample.mean(axis=0, dtype=np.float64)
-    scale = reciprocal(sample.max(axis=0).astype(np.float64) - sample.min(axis=0), centre)
-    variance = sample.var(axis=0, dtype=np.float64) @ scale**2
-    return Transform.of(centre, scale * np.sqrt(2 / (variance or 1)))
+    unit = Transform.spanning(sample, snapshot.sample.limits.are_tame(sample))
+    variance = sample.var(axis=0, dtype=np.float64) @ unit.scale.astype(np.float64) ** 2
+    return Transform.of(unit.centre, unit.scale * np.sqrt(2 / (variance or 1)))
 
 
 def consistent_instances(space: Space, problem: Problem, per_bag: int) -> tuple[Ints, Floats]:
@@ -112,18 +112,24 @@ class MilicMethod(Method[MilicScorer]):
 
     def fit(self, problem: Problem) -> Solution[MilicScorer]:
         options, positive = self.options, problem.positive
-        sources, distances = consistent_instances(self.space, problem, options.K)
-        kept = prune(np.exp(-distances), positive, options.l1_C)
+        sources, distances = consistent_instances(self.space, problem.of_rows(problem.basis), options.K)
+        kept = prune(np.exp(-distances), positive[problem.basis], options.l1_C)
         sources, distances = sources[kept], distances[:, kept]
         prototypes = self.space.instances(sources.tolist())
-        if problem.smile.bags:
+        if problem.is_large:
+            distances = self.space.from_some(problem.indices, sources)
+        elif problem.smile.bags:
             labeled = self.snapshot.take(problem.indices)
             used, shuffled = problem.shuffle(labeled).compact()
             to_drawn = squared_distances(self.space.transform(labeled.instances[used]), prototypes)
             distances = np.vstack([distances, shuffled.min_of(to_drawn)])
             positive = np.concatenate([positive, shuffled.positive])
         features = features_of(distances.astype(np.float64))
-        svm = solve_svm(rbf(features, features, options.gamma), positive, options.C)
+        if problem.is_large:
+            kernel = partial(rbf, columns=features[problem.basis], gamma=options.gamma)
+            svm = solve_large_svm(lambda rows: kernel(features[rows]), problem.basis, positive, options.C)
+        else:
+            svm = solve_svm(rbf(features, features, options.gamma), positive, options.C)
         support = svm.weights != 0
         scorer = MilicScorer(
             self.space.transform,
@@ -135,9 +141,9 @@ class MilicMethod(Method[MilicScorer]):
             svm.bias,
             options.gamma,
         )
-        return Solution(
-            scorer, svm, scorer.decide(without_own(distances[: len(problem.indices)], sources, problem))
-        )
+        unseen = without_own(distances[: len(problem.indices)], sources, problem)
+        scores = [scorer.decide(unseen[rows]) for rows in slices(len(unseen), len(scorer.support))]
+        return Solution(scorer, svm, np.concatenate(scores))
 
     def score_pool(self, scorer: MilicScorer) -> Floats:
         columns = self.space.to_pool(scorer.sources.tolist())
@@ -147,5 +153,4 @@ class MilicMethod(Method[MilicScorer]):
         )
 
     def embed(self, scorer: MilicScorer, indices: Ints) -> Floats:
-        columns = self.space.to_pool(scorer.sources.tolist())
-        return np.exp(-np.column_stack([column[indices] for column in columns]))
+        return np.exp(-self.space.from_some(indices, scorer.sources))

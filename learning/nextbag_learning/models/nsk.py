@@ -11,16 +11,16 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Bools, Floats, Ints
 from ..pool.bags import Bags
 from ..pool.geometry import Transform, rbf
 from ..pool.moments import bag_means, standardization
-from ..pool.reduction import thin
+from ..pool.reduction import EXACT_SIZE, thin
 from ..pool.space import Space
 from ..work import lazy, slices
 from .base import Method, Problem, Scorer, Solution, require_positive
 from .smile import Shuffled
-from .svm import solve_linear_svm, solve_svm
+from .svm import Svm, solve_large_linear_svm, solve_large_svm, solve_linear_svm, solve_rounded_svm, solve_svm
 
 EXACT_RBF_INSTANCES = 100_000
 EXACT_RBF_VALUES = 2**24
@@ -30,6 +30,8 @@ LANDMARKS = 256
 FEWEST_LANDMARKS = 32
 LANDMARK_VALUES = 2**26
 """Landmarks times bags, which sets the size of the cached table."""
+
+FLAT_SCORES = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,9 +81,9 @@ class NskMethod(Method[Any]):
     def _kernel(self) -> Method[Any]:
         if self.options.kernel == "linear":
             return _Linear(self.options, self.snapshot)
-        instances = self.snapshot.sizes.sum()
-        small = instances <= min(EXACT_RBF_INSTANCES, EXACT_RBF_VALUES / self.snapshot.pool.width)
-        exact = small and not self.snapshot.has_large
+        sizes = self.snapshot.sizes[self.snapshot.included]
+        small = sizes.sum() <= min(EXACT_RBF_INSTANCES, EXACT_RBF_VALUES / self.snapshot.pool.width)
+        exact = small and sizes.max() <= EXACT_SIZE
         return (_ExactRbf if exact else _LandmarkRbf)(self.options, self.snapshot)
 
     def fit(self, problem: Problem) -> Solution[Any]:
@@ -97,6 +99,17 @@ class NskMethod(Method[Any]):
         return self._kernel.embed(scorer, indices)
 
 
+def _solve_linear(features: Floats, positive: Bools, problem: Problem, cost: float) -> tuple[Svm, Floats]:
+    """With each feature's weight."""
+    if problem.is_large:
+        return solve_large_linear_svm(features, problem.basis, positive, cost)
+    svm = solve_linear_svm(features, positive, cost)
+    # Where a rare class overlaps a common one, the best hinge loss gives every bag the same score.
+    if np.ptp(svm.fitted) < FLAT_SCORES and len(features) > features.shape[1]:
+        return solve_rounded_svm(features, positive, cost)
+    return svm, svm.weights @ features
+
+
 class _Linear(Method[LinearScorer]):
     """The kernel is the dot product of the bags' means, so the pool is scored by one product."""
 
@@ -107,13 +120,13 @@ class _Linear(Method[LinearScorer]):
     def fit(self, problem: Problem) -> Solution[LinearScorer]:
         transform = self.transform
         means, positive = self._standard_means(transform, problem.indices), problem.positive
-        if problem.smile.bags:
+        if problem.smile.bags and not problem.is_large:
             labeled = self.snapshot.take(problem.indices, thin)
             used, shuffled = problem.shuffle(labeled).compact()
             means = np.vstack([means, shuffled.mean_of(transform(labeled.instances[used]))])
             positive = np.concatenate([positive, shuffled.positive])
-        svm = solve_linear_svm(means, positive, self.options.C)
-        return Solution(LinearScorer(transform, svm.weights @ means, svm.bias), svm)
+        svm, plane = _solve_linear(means, positive, problem, self.options.C)
+        return Solution(LinearScorer(transform, plane, svm.bias), svm)
 
     def score_pool(self, scorer: LinearScorer) -> Floats:
         origin, means = bag_means(self.snapshot)
@@ -146,6 +159,8 @@ class _ExactRbf(_Rbf):
     """Caches each labeled instance's mean kernel with every pool bag. Shuffled bags only reweight them."""
 
     def fit(self, problem: Problem) -> Solution[RbfScorer]:
+        if problem.is_large:
+            return self._fit_large(problem)
         labeled = self.space.take(problem.indices)
         shuffled = problem.shuffle(labeled)
         count = len(labeled.instances)
@@ -161,6 +176,18 @@ class _ExactRbf(_Rbf):
             self.space.transform, weights, svm.bias, self.gamma, labeled.instances, problem.indices
         )
         return Solution(scorer, svm)
+
+    def _fit_large(self, problem: Problem) -> Solution[RbfScorer]:
+        bags = problem.indices[problem.basis]
+        kernel, centres = self._to_bags(bags, problem.indices), self.space.take(bags)
+        svm = solve_large_svm(kernel.__getitem__, problem.basis, problem.positive, self.options.C)
+        weights = np.repeat(svm.weights[problem.basis] / centres.sizes, centres.sizes)
+        return Solution(
+            RbfScorer(self.space.transform, weights, svm.bias, self.gamma, centres.instances, bags), svm
+        )
+
+    def _to_bags(self, bags: Ints, indices: Ints) -> Floats:
+        return np.column_stack([table[indices].mean(axis=1) for table in self._tables(bags)])
 
     def _to_labeled(self, indices: Ints, labeled: Bags, shuffled: Shuffled) -> Floats:
         """(labeled then shuffled bags, labeled bags): their kernel."""
@@ -186,13 +213,16 @@ class _ExactRbf(_Rbf):
             centres = self.space.take(bags[positions])
 
             def compute(block: Bags) -> list[Floats]:
-                kernel = rbf(self.space.transform(block.instances), centres.instances, self.gamma)
-                return np.split(block.mean_of(kernel), centres.offsets[1:-1], axis=1)
+                means = [
+                    part.mean_of(rbf(self.space.transform(part.instances), centres.instances, self.gamma))
+                    for part in block.blocks(len(centres.instances) // 4)
+                ]
+                return np.split(np.concatenate(means), centres.offsets[1:-1], axis=1)
 
             return compute
 
         keys = [(self.space.key, "rbf", bag) for bag in bags.tolist()]
-        return self.snapshot.tables(keys, prepare, work=int(self.snapshot.sizes[bags].mean()) // 4)
+        return self.snapshot.tables(keys, prepare)
 
     def score_pool(self, scorer: RbfScorer) -> Floats:
         scores = np.full(self.snapshot.size, scorer.bias)
@@ -204,7 +234,7 @@ class _ExactRbf(_Rbf):
         return scores
 
     def embed(self, scorer: RbfScorer, indices: Ints) -> Floats:
-        return np.column_stack([table[indices].mean(axis=1) for table in self._tables(scorer.bags)])
+        return self._to_bags(scorer.bags, indices)
 
 
 class _LandmarkRbf(_Rbf):
@@ -216,7 +246,7 @@ class _LandmarkRbf(_Rbf):
 
         def choose() -> tuple[Floats, Floats]:
             sample = self.space.transform(self.snapshot.sample_instances())
-            count = int(np.clip(LANDMARK_VALUES // self.snapshot.basis, FEWEST_LANDMARKS, LANDMARKS))
+            count = int(np.clip(LANDMARK_VALUES // self.snapshot.sample.basis, FEWEST_LANDMARKS, LANDMARKS))
             landmarks = sample[np.random.default_rng(self.snapshot.seed).permutation(len(sample))[:count]]
             precise = landmarks.astype(np.float64)
             values, vectors = np.linalg.eigh(rbf(precise, precise, self.gamma))
@@ -233,20 +263,18 @@ class _LandmarkRbf(_Rbf):
             (self.space.key, "to landmarks"),
             lambda block: block.mean_of(self._to_landmarks(block.instances)),
             whole=True,
-            work=len(self._landmarks[0]),
         )
 
     def fit(self, problem: Problem) -> Solution[RbfScorer]:
         landmarks, basis = self._landmarks
         means, positive = self._table()[problem.indices], problem.positive
-        if problem.smile.bags:
+        if problem.smile.bags and not problem.is_large:
             labeled = self.snapshot.take(problem.indices, thin)
             used, shuffled = problem.shuffle(labeled).compact()
             drawn = shuffled.mean_of(self._to_landmarks(labeled.instances[used]))
             means, positive = np.vstack([means, drawn]), np.concatenate([positive, shuffled.positive])
-        features = means @ basis
-        svm = solve_linear_svm(features, positive, self.options.C)
-        weights = basis @ (svm.weights @ features)
+        svm, plane = _solve_linear(means @ basis, positive, problem, self.options.C)
+        weights = basis @ plane
         no_bags = np.empty(0, np.int64)
         return Solution(
             RbfScorer(self.space.transform, weights, svm.bias, self.gamma, landmarks, no_bags), svm

@@ -17,13 +17,17 @@ from scipy.special import expit, softmax
 
 from ..arrays import Bools, Floats
 from ..pool.bags import Bags
+from ..pool.limits import Limits
 from ..stored import flatten, restore
 from ..work import rows_per_block
 from .base import Scorer
 
 FORMAT = "nextbag-model"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 KEY_INSTANCES = 5
+
+LEAST_SLOPE = 0.1
+"""Where a sigmoid takes the other side than the boundary, it gives way to this share of its own slope."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,7 @@ class Predictor:
     trained: bool
     universal: list[int]
     """Classes that every labeled bag has, and so have no boundary."""
+    limits: Limits
 
     @property
     def exclusive(self) -> bool:
@@ -93,7 +98,7 @@ class Predictor:
         bags = self._checked(bags)
         scores: dict[int, list[Floats]] = {index: [np.empty(0)] for index in self.scorers}
         for block in bags.blocks(256):
-            block = block.as_float32()
+            block = self.limits.bags(block)
             for index, scorer in self.scorers.items():
                 scores[index].append(scorer.score(block))
         return self.by_class({index: np.concatenate(parts) for index, parts in scores.items()}, len(bags))
@@ -120,11 +125,16 @@ class Predictor:
 class CalibratedPredictor(Predictor):
     log_odds: Floats | None
     """(classes, 2): the slope and intercept that turn each class's score into log odds."""
+    sides_with_boundary: bool = True
+    """Whether the log odds always have the sign of the score. In files of format 1 they need not."""
 
     def probabilities(self, table: Floats) -> Floats | None:
         if self.log_odds is None:
             return None
         logits = table * self.log_odds[:, 0] + self.log_odds[:, 1]
+        if self.sides_with_boundary and not self.exclusive:
+            least = LEAST_SLOPE * table * self.log_odds[:, 0]
+            logits = np.where(table > 0, np.maximum(logits, least), np.minimum(logits, least))
         probabilities: Floats = softmax(logits, axis=1) if self.exclusive else expit(logits)
         if self.positive_class is not None:
             positive = self.classes.index(self.positive_class)
@@ -142,7 +152,7 @@ class CalibratedPredictor(Predictor):
                 if class_index not in self.scorers:
                     yield from ([] for _ in range(len(block)))
                     continue
-                scores = self.scorers[class_index].score_instances(block.instances)
+                scores = self.scorers[class_index].score_instances(self.limits(block.instances))
                 for own in np.split(scores, block.offsets[1:-1]):
                     best = np.argsort(-own, kind="stable")[:KEY_INSTANCES]
                     yield list(map(KeyInstance, best.tolist(), own[best].tolist()))
@@ -176,7 +186,7 @@ class CalibratedPredictor(Predictor):
             "scorers": list(self.scorers),
             "log_odds": None if self.log_odds is None else self.log_odds.tolist(),
         }
-        arrays = flatten("header", json.dumps(header))
+        arrays = flatten("limits", header.pop("limits")) | flatten("header", json.dumps(header))
         for index, scorer in self.scorers.items():
             arrays |= flatten(str(index), scorer)
         np.savez(file, **arrays)
@@ -187,10 +197,15 @@ def load_model(file: str | PathLike[str] | IO[bytes]) -> CalibratedPredictor:
     try:
         with np.load(file, allow_pickle=False) as arrays:
             header = json.loads(arrays["header"].item())
-            if (found := (header.pop("format"), header.pop("version"))) == (FORMAT, FORMAT_VERSION):
+            name, version = header.pop("format"), header.pop("version")
+            if name == FORMAT and version in range(1, FORMAT_VERSION + 1):
+                header["limits"] = restore("limits", arrays) if version > 1 else Limits.none()
+                header.setdefault("sides_with_boundary", False)
                 header["scorers"] = {index: restore(str(index), arrays) for index in header["scorers"]}
                 header["log_odds"] = header["log_odds"] and np.array(header["log_odds"])
                 return CalibratedPredictor(**header)
     except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
         raise ValueError("this is not a Nextbag model file, or it is damaged") from error
-    raise ValueError(f"the model file has format version {found[1]}; this Nextbag reads {FORMAT_VERSION}")
+    raise ValueError(
+        f"the model file has format version {version}; this Nextbag reads up to {FORMAT_VERSION}"
+    )

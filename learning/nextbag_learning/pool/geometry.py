@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Bools, Floats
 from ..solvers import principal_axes
 from ..stored import Stored
 from .bags import Bags
@@ -37,6 +37,16 @@ class Transform(Stored):
     def standardizing(cls, rows: Floats) -> Transform:
         centre = rows.mean(axis=0, dtype=np.float64)
         return cls.of(centre, reciprocal(rows.std(axis=0, dtype=np.float64), centre))
+
+    @classmethod
+    def spanning(cls, rows: Floats, counted: Bools) -> Transform:
+        """Each feature over the range of its counted values."""
+        centre = rows.mean(axis=0, dtype=np.float64)
+        high, low = (
+            rows.max(axis=0, where=counted, initial=-np.inf),
+            rows.min(axis=0, where=counted, initial=np.inf),
+        )
+        return cls.of(centre, reciprocal(np.maximum(high.astype(np.float64) - low, 0), centre))
 
     @classmethod
     def whitening(cls, rows: Floats, components: int, shrinkage: float) -> Transform:

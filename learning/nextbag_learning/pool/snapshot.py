@@ -8,101 +8,109 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ..arrays import Floats, Ints, offsets_of
+from ..arrays import Floats, Ints
 from ..work import lazy, map_in_order, slices
 from .bags import Bags, Pool
 from .cache import Cache
 from .reduction import EXACT_SIZE, cover, has_large
+from .sample import Sample, draw_sample, instances_of
+from .scope import Scope
 
 Reducer: TypeAlias = Callable[[Floats, int], Floats]
 
-WHOLE_BASIS_BAGS = 4096
-SAMPLE_INSTANCES = 2**16
-SAMPLE_VALUES = 2**22
+WORK_PER_INSTANCE = 128
+"""Numbers that a pass computes for each instance, roughly. It sets the size of the blocks."""
 
 
 class PoolBlock(Bags):
     """Consecutive bags of the pool in float32, of which the first has the index `start`."""
 
     def __init__(self, bags: Bags, start: int) -> None:
-        super().__init__(bags.instances.astype(np.float32, copy=False), bags.offsets)
+        super().__init__(bags.instances, bags.offsets)
         self.start = start
 
 
-class Snapshot:
-    """The first `size` bags of a pool. It stays valid when the pool grows or the cache is emptied."""
+class Snapshot(Scope):
+    """Reads the bags with their wild values tamed. Excluded bags are scored, but are in no sample.
 
-    def __init__(self, pool: Pool, size: int, cache: Cache, seed: int, threads: int) -> None:
-        self.pool, self.size, self.cache, self.seed, self.threads = pool, size, cache, seed, threads
-        # Transforms are fitted on the first `basis` bags. In a large pool that number moves in steps of
-        # up to a quarter, so most uploads leave the transforms, and all that is cached under them, alone.
-        ignored_bits = self.size.bit_length() - 3 if self.size > WHOLE_BASIS_BAGS else 0
-        self.basis = self.size >> ignored_bits << ignored_bits
+    A cached result needs `limits_key` in its key if it comes from one bag, and `key` if from the sample.
+    """
 
-    @property
-    def sizes(self) -> Ints:
-        """The number of instances in each bag."""
-        return self.cache.memo(
-            ("sizes", self.size),
-            lambda: np.concatenate([view.sizes for view in self.pool.views(0, self.size)], dtype=np.int32),
-        )
+    def __init__(
+        self, pool: Pool, size: int, cache: Cache, seed: int, threads: int, excluded: Iterable[int] = ()
+    ) -> None:
+        super().__init__(pool, size, excluded, cache, threads)
+        self.seed = seed
+        self._thorough = True
+
+    def at_a_glance(self) -> Snapshot:
+        """The same bags, for work that must not wait for a pass over them all."""
+        glance = Snapshot(self.pool, self.size, self.cache, self.seed, self.threads, self.excluded)
+        glance._thorough = False
+        return glance
+
+    @lazy
+    def sample(self) -> Sample:
+        key = "sample", self._thorough, self.identity
+        return self.cache.memo(key, lambda: draw_sample(self, self.seed, self._thorough))
+
+    @lazy
+    def key(self) -> bytes:
+        return self.sample.key
+
+    @lazy
+    def limits_key(self) -> bytes:
+        return self.sample.limits_key
 
     @lazy
     def has_large(self) -> bool:
         return self.cache.memo(("has large", self.size), lambda: bool(self.sizes.max() > EXACT_SIZE))
 
     def sample_instances(self) -> Floats:
-        """A seeded sample of the basis's instances in float32, or all of them if they are few."""
-        offsets = offsets_of(self.sizes[: self.basis])
-        count = min(offsets[-1], SAMPLE_INSTANCES, max(2, SAMPLE_VALUES // self.pool.width))
-        rows = np.sort(np.random.default_rng(self.seed).choice(offsets[-1], count, replace=False))
-        parts, first = [], 0
-        for view in self.pool.views(0, self.basis):
-            low, high = rows.searchsorted([first, first + len(view.instances)])
-            parts.append(view.instances[rows[low:high] - first])
-            first += len(view.instances)
-        return np.concatenate(parts, dtype=np.float32)
+        """In float32. A feature that varies anywhere in the pool varies among them."""
+        return self.sample.limits(
+            np.vstack([instances_of(self, self.sample.bags, self.seed), self.sample.strays])
+        )
 
     def sample_bags(self, count: int) -> Ints:
-        """The sorted indices of a seeded sample of the basis's bags, or all of them if they are few."""
-        rng = np.random.default_rng(self.seed)
-        return np.sort(rng.choice(self.basis, min(count, self.basis), replace=False))
+        """The sorted indices of a seeded sample of the bags, or all of them if they are few."""
+        return np.sort(self.sample.bags[:count])
+
+    def whole(self, index: int) -> Floats:
+        return self.sample.limits(self.pool[index])
 
     def bag(self, index: int, reduce: Reducer = cover) -> Floats:
-        """A bag's instances as stored, or their cached stand-ins if the bag is large."""
-        bag = self.pool[index]
-        if len(bag) <= EXACT_SIZE:
-            return bag
-        return self.cache.memo((reduce, index), lambda: reduce(bag, self.seed))
+        """A bag's instances, or their cached stand-ins if the bag is large."""
+        if len(self.pool[index]) <= EXACT_SIZE:
+            return self.whole(index)
+        return self.cache.memo((self.limits_key, reduce, index), lambda: reduce(self.whole(index), self.seed))
 
     def take(self, indices: Ints, reduce: Reducer = cover) -> Bags:
         """The chosen bags in float32, with large ones reduced."""
         if not self.has_large:
-            return self.pool.take(indices).as_float32()
+            return self.sample.limits.bags(self.pool.take(indices))
         return Bags.join([self.bag(index, reduce) for index in indices.tolist()]).as_float32()
 
-    def blocks(self, start: int = 0, *, whole: bool = False, work: int = 0) -> Iterator[PoolBlock]:
-        """The bags from `start` on, in float32 blocks.
+    def blocks(self, start: int = 0, *, whole: bool = False) -> Iterator[PoolBlock]:
+        """The bags from `start` on. Large ones come as their covers unless `whole`.
 
-        Large bags come as their covers unless `whole`. `work` is how many numbers the caller computes
-        for each instance; more work makes the blocks smaller.
+        Every pass gets the same blocks, so that it finds what an earlier one cached for them.
         """
         for view in self.pool.views(start, self.size):
-            for block in view.blocks(work):
+            for block in view.blocks(WORK_PER_INSTANCE):
                 if not whole and self.has_large and has_large(block):
-                    block = Bags.join([self.bag(start + number) for number in range(len(block))])
-                yield PoolBlock(block, start)
+                    yield PoolBlock(self.take(np.arange(start, start + len(block))), start)
+                else:
+                    yield PoolBlock(self.sample.limits.bags(block), start)
                 start += len(block)
 
     def by_slices(self, compute: Callable[[slice], Floats], work: int) -> Floats:
         """A value for each bag, from cached tables. `work` is how many numbers are computed for one."""
         return np.concatenate(list(map_in_order(compute, slices(self.size, work), self.threads)))
 
-    def table(
-        self, key: Hashable, compute: Callable[[Bags], Floats], *, whole: bool = False, work: int = 0
-    ) -> Floats:
+    def table(self, key: Hashable, compute: Callable[[Bags], Floats], *, whole: bool = False) -> Floats:
         """A cached array with a row for each bag; `compute` gives the rows of a block of bags."""
-        return self.tables([key], lambda _: lambda block: [compute(block)], whole=whole, work=work)[0]
+        return self.tables([key], lambda _: lambda block: [compute(block)], whole=whole)[0]
 
     def tables(
         self,
@@ -110,14 +118,12 @@ class Snapshot:
         prepare: Callable[[list[int]], Callable[[PoolBlock], Iterable[Floats]]],
         *,
         whole: bool = False,
-        work: int = 0,
     ) -> list[Floats]:
         """Several tables, of which those not yet cached are computed in one pass over the pool.
 
         `prepare` gets the positions in `keys` of the tables that are needed, and returns a function from
         a block of bags to each of those tables' rows; that runs on other threads.
-        `work` counts for each table. A table that is short, because the pool grew or its pass was
-        interrupted, is continued where it stops.
+        A table that is short, because the pool grew or its pass was interrupted, is continued where it stops.
         """
         tables: list[Floats] = [self.cache.get(key) for key in keys]
         threads = 1 if whole and self.has_large else self.threads  # each would hold several whole slides
@@ -129,7 +135,7 @@ class Snapshot:
             compute = prepare(positions)
             parts = [[tables[position]] if start else [] for position in positions]
             try:
-                blocks = self.blocks(start, whole=whole, work=work * len(positions))
+                blocks = self.blocks(start, whole=whole)
                 for computed in map_in_order(compute, blocks, threads):
                     for part, rows in zip(parts, computed, strict=True):
                         part.append(rows)

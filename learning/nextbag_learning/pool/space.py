@@ -12,11 +12,11 @@ from .snapshot import PoolBlock, Snapshot
 
 
 class Space:
-    """A pool under the transform that `fit` makes from its basis. Large bags count as their covers."""
+    """A pool under the transform that `fit` makes from its sample. Large bags count as their covers."""
 
     def __init__(self, snapshot: Snapshot, name: str, fit: Callable[[Snapshot], Transform]) -> None:
         self.snapshot = snapshot
-        self.key = name, snapshot.basis
+        self.key = name, snapshot.key
         self.transform = snapshot.cache.memo(self.key, lambda: fit(snapshot))
 
     def take(self, indices: Ints) -> Bags:
@@ -33,7 +33,11 @@ class Space:
             nearest = self._nearest_to(self.instances([prototypes[position] for position in positions]))
             return lambda block: nearest(block).T
 
-        return self.snapshot.tables([(self.key, "to pool", *each) for each in prototypes], prepare, work=1)
+        return self.snapshot.tables([(self.key, "to pool", *each) for each in prototypes], prepare)
+
+    def from_some(self, indices: Ints, prototypes: Ints) -> Floats:
+        """(bags, prototypes): these bags' rows of `to_pool`."""
+        return np.column_stack([column[indices] for column in self.to_pool(prototypes.tolist())])
 
     def _nearest_to(self, points: Floats) -> Callable[[PoolBlock], Floats]:
         """A function from a block to its (bags, points) distances."""

@@ -32,13 +32,13 @@ def _statistics(snapshot: Snapshot, indices: Ints) -> Floats:
     """The mean, maximum and minimum of each bag's whitened instances."""
     transform, rows = whitened(snapshot).transform, []
     for index in indices.tolist():
-        points = transform(snapshot.pool[index])
+        points = transform(snapshot.whole(index))
         rows.append(np.concatenate([points.mean(axis=0), points.max(axis=0), points.min(axis=0)]))
     return np.array(rows)
 
 
 def _survey(snapshot: Snapshot) -> Survey:
-    affordable = SAMPLE_VALUES / (snapshot.sizes[: snapshot.basis].mean() * snapshot.pool.width)
+    affordable = SAMPLE_VALUES / (snapshot.sizes[snapshot.sample.bags].mean() * snapshot.pool.width)
     indices = snapshot.sample_bags(int(np.clip(affordable, FEWEST_SAMPLE_BAGS, SAMPLE_BAGS)))
     statistics = _statistics(snapshot, indices)
     whiten = Transform.whitening(statistics, statistics.shape[1], shrinkage=1)
@@ -51,7 +51,8 @@ def explore(snapshot: Snapshot, n: int, free: Bools, seen: Sequence[int]) -> lis
 
     Fewer than `n` when the sample has no more free bags.
     """
-    survey = snapshot.cache.memo(("survey", snapshot.basis), lambda: _survey(snapshot))
+    snapshot = snapshot.at_a_glance()
+    survey = snapshot.cache.memo(("survey", snapshot.key), lambda: _survey(snapshot))
     seen_bags = np.array(seen, np.int64)
     covered = survey.likeness[np.isin(survey.indices, seen_bags)].max(axis=0, initial=0)
     if len(outside := np.setdiff1d(seen_bags, survey.indices)):

@@ -12,10 +12,14 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints, smallest
 from ..pool.geometry import unit_rows
 from ..pool.snapshot import Snapshot
+from .copies import copies_last
 from .exploration import explore
 
 WINDOW = 128
 """The best bags by the strategy, among which a diverse batch is sought."""
+
+MOST_COPIES = 512
+"""Near-copies that a batch of the highest scores passes over, at most."""
 
 PICKS_PER_WINDOW = 16
 DIVERSITY = 4.0
@@ -63,7 +67,7 @@ class MostPositive(Strategy):
     def select(self, model: Ranker, n: int, free: Bools, taken: Sequence[int]) -> Selection:
         if not model.trained:
             return cold_start(model, n, free, taken)
-        return Selection(cheapest(-model.scores(), n, free).tolist(), "most_positive")
+        return Selection(highest(model, n, free, taken), "most_positive")
 
 
 class Random(Strategy):
@@ -82,12 +86,18 @@ STRATEGIES: dict[str, Strategy] = {
 
 def cold_start(model: Ranker, n: int, free: Bools, taken: Sequence[int]) -> Selection:
     if model.has_only_examples:
-        return Selection(cheapest(-model.scores(), n, free).tolist(), "similar")
+        return Selection(highest(model, n, free, taken), "similar")
     chosen = explore(model.snapshot, n, free, [*model.labeled, *taken]) if free.any() else []
     if len(chosen) < n:
         free[chosen] = False
         chosen += at_random(model, n - len(chosen), free)
     return Selection(chosen, "explore")
+
+
+def highest(model: Ranker, n: int, free: Bools, taken: Sequence[int]) -> list[int]:
+    if n == 1 and not len(taken):
+        return list(cheapest(-model.scores(), 1, free).tolist())
+    return copies_last(model.snapshot, cheapest(-model.scores(), n + MOST_COPIES, free), n, taken)
 
 
 def at_random(model: Ranker, n: int, free: Bools) -> list[int]:

@@ -1,19 +1,20 @@
-"""One SVM over the sum of the prototype, extent and set kernels."""
+"""One SVM over the sum of the prototype, extent, set and flag kernels."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from ...arrays import Bools, Floats, Ints
 from ...pool.bags import Bags
-from ...work import lazy
+from ...work import lazy, slices
 from ..base import Method, Problem, Scorer, Solution
-from ..svm import solve_svm
+from ..svm import solve_large_svm, solve_svm
+from .flags import Flags
 from .landmarks import Landmarks
-from .prototypes import Prototypes, choose_prototypes
+from .prototypes import Choice, Prototypes, choose_prototypes
 from .space import SphereSpace, nearest_on_sphere
 from .sphere import Sphere
 from .summaries import ExtentKernel, SetFeatures, Summaries, extents_of
@@ -44,12 +45,15 @@ class AutoScorer(Scorer):
     support: Floats
     support_weights: Floats
     bias: float
+    flags: Flags = field(default_factory=Flags.none)
 
     def decide(self, distances: Floats, sets: Floats, extents: Floats) -> Floats:
         """The score of bags with these distances from the prototypes, set features and raw extents."""
         scores: Floats = self.prototypes.features(distances) @ self.prototype_weights
         scores += sets @ self.set_weights + self.bias
         scores += self._extent_scores(extents)
+        if len(self.flags.features):
+            scores += self.flags(extents).sum(axis=1)
         return scores
 
     @lazy
@@ -89,22 +93,37 @@ class AutoMethod(Method[AutoScorer]):
         return Summaries(self.space)
 
     def fit(self, problem: Problem) -> Solution[AutoScorer]:
-        summaries, count = self.summaries, len(problem.indices)
-        choice = choose_prototypes(self.space, problem)
+        summaries, count, basis = self.summaries, len(problem.indices), problem.basis
+        choice = choose_prototypes(self.space, problem.of_rows(basis))
         prototype_share, extent_share, set_share = kernel_shares(choice.gap)
+        closeness, unseen_closeness = self._closeness(choice, problem)
+        matches = choice.prototypes.of_closeness(closeness).astype(np.float64)
+        extents, sets = summaries.extents(problem.indices), summaries.sets[problem.indices].astype(np.float64)
+        flags = summaries.flags(summaries.raw_extents[problem.indices])
 
-        matches = choice.prototypes.of_closeness(choice.closeness).astype(np.float64)
-        extents = summaries.extents(problem.indices)
-        gram = prototype_share * matches @ matches.T
-        gram += extent_share * summaries.extent_kernel(extents, extents)
-        shuffled_sets, mixtures, shuffled_positive = self._shuffle(problem)
-        mixed = mixtures @ gram
-        gram = np.block([[gram, mixed.T], [mixed, mixed @ mixtures.T]])
-        sets = np.vstack([summaries.sets[problem.indices], shuffled_sets], dtype=np.float64)
-        gram += set_share * sets @ sets.T
+        def unshuffled_kernels(rows: slice) -> Floats:
+            kernel: Floats = prototype_share * matches[rows] @ matches[basis].T
+            kernel += extent_share * summaries.extent_kernel(extents[rows], extents[basis])
+            kernel += flags[rows] @ flags[basis].T
+            return kernel
 
-        costs = np.repeat([COST, COST * SHUFFLED_WEIGHT], [count, len(mixtures)])
-        svm = solve_svm((gram + gram.T) / 2, np.concatenate([problem.positive, shuffled_positive]), costs)
+        def all_kernels(rows: slice) -> Floats:
+            return unshuffled_kernels(rows) + set_share * sets[rows] @ sets[basis].T
+
+        if problem.is_large:
+            svm = plain = solve_large_svm(all_kernels, basis, problem.positive, COST)
+            mixtures: Floats = np.empty((0, count))
+        else:
+            shuffled_sets, mixtures, shuffled_positive = self._shuffle(problem)
+            gram = np.concatenate([unshuffled_kernels(rows) for rows in slices(count, count)])
+            mixed, sets = mixtures @ gram, np.vstack([sets, shuffled_sets])
+            gram = np.block([[gram, mixed.T], [mixed, mixed @ mixtures.T]]) + set_share * sets @ sets.T
+            gram = (gram + gram.T) / 2
+            costs = np.repeat([COST, COST * SHUFFLED_WEIGHT], [count, len(mixtures)])
+            svm = solve_svm(gram, np.concatenate([problem.positive, shuffled_positive]), costs)
+            # Shuffled bags would stand in for a bag that calibration leaves out, so it gets an SVM without.
+            plain = solve_svm(gram[:count, :count], problem.positive, COST) if len(mixtures) else svm
+
         weights = svm.weights[:count] + svm.weights[count:] @ mixtures
         used = weights != 0
         scorer = AutoScorer(
@@ -119,14 +138,21 @@ class AutoMethod(Method[AutoScorer]):
             extents[used],
             (extent_share * weights[used]).astype(np.float32),
             svm.bias,
+            summaries.flags.weighted(weights @ flags),
         )
-        # Shuffled bags would stand in for a bag that calibration leaves out, so it gets an SVM without them.
-        if len(mixtures):
-            svm = solve_svm(svm.gram[:count, :count], problem.positive, COST)
-        unseen_closeness = choice.closeness - choice.optimism * problem.positive[:, None]
         excess = matches - choice.prototypes.of_closeness(unseen_closeness)
-        fitted = svm.gram @ svm.weights + svm.bias
-        return Solution(scorer, svm, fitted - excess @ (prototype_share * svm.weights @ matches))
+        return Solution(scorer, plain, plain.fitted - excess @ (prototype_share * plain.weights @ matches))
+
+    def _closeness(self, choice: Choice, problem: Problem) -> tuple[Floats, Floats]:
+        """Each labeled bag's to the prototypes: as it is, and had the bag had no say in their choice."""
+        closeness, flattered = choice.closeness, np.zeros(len(problem.indices), bool)
+        if problem.is_large:
+            closeness = choice.prototypes.closeness(
+                self.space.from_some(problem.indices, choice.prototypes.sources)
+            )
+            closeness[problem.basis] = choice.closeness
+        flattered[problem.basis] = problem.positive[problem.basis]
+        return closeness, closeness - choice.optimism * flattered[:, None]
 
     def _shuffle(self, problem: Problem) -> tuple[Floats, Floats, Bools]:
         """SMILe's bags: their set features, the share that each labeled bag has in them, and their labels.

@@ -41,7 +41,10 @@ class Prototypes(Stored):
     scale: Floats
 
     def features(self, distances: Floats) -> Floats:
-        return self.of_closeness((self.usual - distances) / self.spread)
+        return self.of_closeness(self.closeness(distances))
+
+    def closeness(self, distances: Floats) -> Floats:
+        return (self.usual - distances) / self.spread
 
     def of_closeness(self, closeness: Floats) -> Floats:
         features: Floats = (_steepened(closeness) - self.centre) * self.scale
@@ -72,8 +75,7 @@ def _moments(values: Floats, counted: Bools) -> tuple[Floats, Floats]:
 
 def _source_bags(problem: Problem) -> Ints:
     """A sample of the positives that a new label changes by one bag at most, so that caches last."""
-    positives = problem.indices[problem.positive]
-    priorities = (positives + problem.seed % 2**32 + 1) * 0.6180339887498949 % 1
+    positives, priorities = problem.indices[problem.positive], problem.priorities()[problem.positive]
     return np.sort(positives[smallest(priorities, SOURCE_BAGS)])
 
 

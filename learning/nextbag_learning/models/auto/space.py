@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from ...pool.bags import Bags
 from ...pool.reduction import cover
 from ...pool.snapshot import PoolBlock, Reducer, Snapshot
 from ...pool.space import Space
-from .landmarks import LANDMARKS, Landmarks
+from .landmarks import Landmarks
 from .sphere import Sphere, fit_sphere
 
 
@@ -24,10 +24,6 @@ class _CoveredOnSphere(Snapshot):
 
     def bag(self, index: int, reduce: Reducer = cover) -> Floats:
         return super().bag(index, self._sphere.cover)
-
-    def blocks(self, start: int = 0, *, whole: bool = False, work: int = 0) -> Iterator[PoolBlock]:
-        """Every pass gets the same blocks, so that it finds what an earlier one cached for them."""
-        return super().blocks(start, whole=whole, work=LANDMARKS)
 
 
 class SphereSpace(Space):

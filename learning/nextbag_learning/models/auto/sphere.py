@@ -10,7 +10,8 @@ from ...arrays import Floats, Ints, offsets_of, smallest
 from ...pool.bags import Bags, pooled_mean
 from ...pool.geometry import Transform, reciprocal, squared_norms, unit_rows
 from ...pool.reduction import COVER_STEP, REDUCED_SIZE, covered
-from ...pool.snapshot import SAMPLE_VALUES, Snapshot
+from ...pool.sample import SAMPLE_VALUES
+from ...pool.snapshot import Snapshot
 from ...solvers import eigen
 from ...work import slices
 
@@ -78,7 +79,7 @@ class Sphere(Transform):
         remoteness[sample] = -1
         cells = _cells(points, sample, smallest(-remoteness, OUTLIERS))
         means = pooled_mean(centred, np.argsort(cells, kind="stable"), offsets_of(np.bincount(cells)))
-        stand_ins: Floats = (means + middle + self.centre).astype(bag.dtype)
+        stand_ins: Floats = means + middle + self.centre
         return stand_ins
 
     def points_of(self, bags: Bags, seed: int) -> Bags:
@@ -115,7 +116,7 @@ def feature_scale(snapshot: Snapshot) -> Transform:
         spread = np.sqrt(squares / np.maximum(np.count_nonzero(deviations, axis=0), 1))
         return Transform.of(centre, reciprocal(spread, centre))
 
-    return snapshot.cache.memo(("feature scale", snapshot.basis), fit)
+    return snapshot.cache.memo(("feature scale", snapshot.key), fit)
 
 
 def sample_with_bags(snapshot: Snapshot) -> tuple[Floats, Ints]:
@@ -129,7 +130,7 @@ def sample_with_bags(snapshot: Snapshot) -> tuple[Floats, Ints]:
         parts.append(bag[rng.permutation(len(bag))[: count // len(bags)]])
     owners = np.repeat(bags, [len(part) for part in parts])
     order = rng.permutation(len(owners))
-    return np.concatenate(parts, dtype=np.float32)[order], owners[order]
+    return snapshot.sample.limits(np.concatenate(parts, dtype=np.float32))[order], owners[order]
 
 
 def scatter(vectors: Floats) -> Floats:

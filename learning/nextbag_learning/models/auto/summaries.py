@@ -14,6 +14,7 @@ from ...pool.geometry import Transform, rbf, squared_norms
 from ...pool.snapshot import PoolBlock, Snapshot
 from ...stored import Stored
 from ...work import lazy
+from .flags import Flags
 from .space import SphereSpace
 from .sphere import feature_scale
 
@@ -25,6 +26,9 @@ CENTRING_BAGS = 32
 
 EXTENT_DISTANCE = 2.0
 """The mean squared distance between two bags' extents."""
+
+REMOTE = 16.0
+"""A bag sets no scale if its squared distance from the middle is this many times the upper quartile."""
 
 RIDGE = 0.01
 DETAIL = 0.8
@@ -40,8 +44,15 @@ def extents_of(bags: Bags) -> Floats:
     return np.hstack([means, bags.max_of(values), bags.min_of(values)])
 
 
+def _usual_variance(rows: Floats) -> float:
+    """The total variance, without the few rows so remote that they alone would set it."""
+    remoteness = squared_norms(rows - np.median(rows, axis=0))
+    usual = remoteness <= (REMOTE * np.quantile(remoteness, 0.75) or np.inf)
+    return float(rows[usual].var(axis=0).sum())
+
+
 def pool_extents(snapshot: Snapshot) -> Floats:
-    return snapshot.table("extents", extents_of, whole=True)
+    return snapshot.table(("extents", snapshot.limits_key), extents_of, whole=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,10 +69,9 @@ class ExtentKernel(Stored):
     def fit(cls, snapshot: Snapshot) -> ExtentKernel:
         extents = pool_extents(snapshot)[snapshot.sample_bags(REFERENCE_BAGS)]
         scale = np.tile(feature_scale(snapshot).scale.astype(np.float64), 3)
-        variances = extents.var(axis=0, dtype=np.float64) * scale**2
         # The means count as much as both extremes.
         for part in slice(snapshot.pool.width), slice(snapshot.pool.width, None):
-            scale[part] /= 2 * np.sqrt(variances[part].sum() / EXTENT_DISTANCE) or 1
+            scale[part] /= 2 * np.sqrt(_usual_variance(extents[:, part] * scale[part]) / EXTENT_DISTANCE) or 1
         transform = Transform.of(extents.mean(axis=0, dtype=np.float64), scale)
         reference = transform(pool_extents(snapshot)[snapshot.sample_bags(CENTRING_BAGS)])
         return cls(transform, reference, float(rbf(reference, reference, 1).mean()))
@@ -139,6 +149,7 @@ class Summaries:
         memo = space.snapshot.cache.memo
         self.extent_kernel = memo((space.key, "extent kernel"), lambda: ExtentKernel.fit(space.snapshot))
         self.set_features = memo((space.key, "set features"), lambda: SetFeatures.fit(space))
+        self.flags = memo((space.key, "flags"), lambda: Flags.fit(space.snapshot, self.raw_extents))
 
     @lazy
     def raw_extents(self) -> Floats:
