@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from .arrays import smallest
 from .config import LearnerConfig
 from .judging.audit import MIN_PER_CLASS, Estimate, Quality, draw_audit, estimate_quality
+from .judging.recall import RECALL_CONFIDENCE, Recall, estimate_recall
 from .judging.stopping import STABLE_CHECKPOINTS, STABLE_THRESHOLD, checkpoints, is_stable, stability
 from .learner import Learner
 from .model import Model
@@ -30,6 +31,7 @@ __all__ = [
     "MIN_PER_CLASS",
     "MODELS",
     "NSK",
+    "RECALL_CONFIDENCE",
     "STABLE_CHECKPOINTS",
     "STABLE_THRESHOLD",
     "STRATEGIES",
@@ -43,6 +45,7 @@ __all__ = [
     "Pool",
     "Prediction",
     "Quality",
+    "Recall",
     "SMILe",
     "Selection",
     "ShuffleOptions",
@@ -50,6 +53,7 @@ __all__ = [
     "checkpoints",
     "draw_audit",
     "estimate_quality",
+    "estimate_recall",
     "interruptible",
     "is_stable",
     "load_model",
