@@ -395,7 +395,9 @@ paths:
 
         `offsets` (bags + 1) and `bag_ids`, and optionally `labels`, `groups` and `details`: the bytes of a JSON
 
-        list that gives each bag''s `label`, `group`, `meta` and `instance_meta`.'
+        list that gives each bag''s `label`, `group`, `meta` and `instance_meta`. Sparse instances come as
+
+        `data`, `indices`, `indptr` and `shape`, in SciPy''s CSR form.'
       tags:
       - Bags
       operationId: add_bags
@@ -476,6 +478,62 @@ paths:
       tags:
       - Bags
       operationId: list_bags
+    delete:
+      parameters:
+      - in: query
+        name: bag_id
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 1024
+        required: true
+      responses:
+        '204':
+          description: No Content
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: Delete a bag with its answers and its media
+      description: This cannot be undone. A session that shares the bag through `pool_from` keeps it.
+      tags:
+      - Bags
+      operationId: delete_bag
+  /v1/sessions/{session}/labels:
+    post:
+      responses:
+        '201':
+          description: Created
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Labeled'
+              example:
+                labeled: 1
+        default:
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewLabels'
+            example:
+              labels:
+              - bag_id: img/042.jpg
+                label: positive
+      summary: Add labels from elsewhere to bags that are already there
+      description: 'They count as labels that came with the bags: they need no second opinion, and never overrule
+        an answer.'
+      tags:
+      - Bags
+      operationId: add_labels
+    parameters:
+    - in: path
+      name: session
+      required: true
+      schema:
+        type: string
+        minLength: 1
+      example: apples
   /v1/sessions/{session}/display:
     get:
       parameters:
@@ -629,6 +687,14 @@ paths:
           maximum: 300.0
         required: false
       - in: query
+        name: tab
+        description: Names one of an annotator's open views. A lease lasts until each releases it.
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 200
+        required: false
+      - in: query
         name: annotator
         description: Callers that give no name are one annotator.
         schema:
@@ -766,7 +832,10 @@ paths:
               bag_ids:
               - img/042.jpg
       summary: Keep bags for longer
-      description: The reply lists the leases that were renewed. One that has already ended is not among them.
+      description: 'The reply lists the leases that were renewed. One that has already ended is not among them,
+        unless
+
+        `retake` got it back.'
       tags:
       - Queries
       operationId: renew_leases
@@ -875,7 +944,10 @@ paths:
               label: positive
               annotator: annotator-1
       summary: Answer one bag or many
-      description: All or nothing, and on disk by the time of the reply. Answering a bag again corrects its label.
+      description: 'All or nothing, and on disk by the time of the reply. Answering a bag again corrects your own
+        answer. One
+
+        that contradicts someone else''s label sends the bag to review, unless either is `final`.'
       tags:
       - Answers
       operationId: add_answers
@@ -962,6 +1034,14 @@ paths:
     delete:
       parameters:
       - in: query
+        name: tab
+        description: Names one of an annotator's open views. A lease lasts until each releases it.
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 200
+        required: false
+      - in: query
         name: lease
         description: If the bag is open again, lease it to the answer's annotator, to answer anew.
         schema:
@@ -991,7 +1071,10 @@ paths:
         default:
           $ref: '#/components/responses/Problem'
       summary: Undo an answer, which restores the one before it
-      description: The history keeps it, marked as undone. An annotator's token can undo only its own answers.
+      description: 'The history keeps it, marked as undone. An annotator''s token can undo only its own answers,
+        and no
+
+        final one.'
       tags:
       - Answers
       operationId: undo_answer
@@ -1050,7 +1133,7 @@ paths:
                 next_cursor: null
         default:
           $ref: '#/components/responses/Problem'
-      summary: List the bags on which the annotators have no majority
+      summary: List the bags whose label is in dispute
       description: 'An answer with `final: true` settles one.'
       tags:
       - Answers
@@ -1408,6 +1491,7 @@ paths:
                     detail: 15 of 200 labels are given.
                   advice: 'Keep labeling: the predictions are still changing.'
                 audit: null
+                past_audits: []
                 annotators:
                 - annotator: annotator-1
                   labels: 15
@@ -1476,9 +1560,68 @@ paths:
         default:
           $ref: '#/components/responses/Problem'
       summary: End the audit, and let the model learn from its labels
+      description: Progress keeps its figures, under `past_audits`.
       tags:
       - Progress
       operationId: end_audit
+  /v1/sessions/{session}/jobs:
+    get:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Jobs'
+              example:
+                jobs:
+                - id: 5f0c2a9be1d4
+                  name: export
+                  status: running
+                  done: 42000
+                  total: 100000
+                  created_at: '2027-01-02T10:00:00Z'
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: List the jobs under way with their progress, oldest first
+      tags:
+      - Jobs
+      operationId: list_jobs
+    parameters:
+    - in: path
+      name: session
+      required: true
+      schema:
+        type: string
+        minLength: 1
+      example: apples
+  /v1/sessions/{session}/jobs/{job_id}:
+    delete:
+      responses:
+        '204':
+          description: No Content
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: Cancel a job
+      description: The call that is waiting for it gets a 409.
+      tags:
+      - Jobs
+      operationId: cancel_job
+    parameters:
+    - in: path
+      name: session
+      required: true
+      schema:
+        type: string
+        minLength: 1
+      example: apples
+    - in: path
+      name: job_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+      example: 5f0c2a9be1d4
   /v1/me:
     get:
       responses:
@@ -1583,7 +1726,7 @@ paths:
           description: No Content
         default:
           $ref: '#/components/responses/Problem'
-      summary: Revoke a token; its answers stay
+      summary: Revoke a token; its answers stay, and its bags go to other annotators
       tags:
       - Tokens
       operationId: revoke_token
@@ -1654,13 +1797,15 @@ tags:
 - name: Bags
   description: The pool, and what annotators see of it.
 - name: Queries
-  description: Which bag to label next, and who holds which.
+  description: Which bag to label next, and who has which.
 - name: Answers
   description: Labels, skips, corrections and undos.
 - name: Results
   description: What the model makes of the pool, and of new bags.
 - name: Progress
   description: How good the model is, and when to stop.
+- name: Jobs
+  description: Exports, reports and other work that a caller is waiting for.
 - name: Tokens
   description: Who may do what.
 - name: Health
@@ -2191,6 +2336,48 @@ components:
       - bags
       - next_cursor
       additionalProperties: false
+    NewLabel:
+      type: object
+      properties:
+        bag_id:
+          type: string
+          minLength: 1
+          maxLength: 1024
+        label:
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+            - 'null'
+          - type: array
+            items: {}
+          description: A class name, or a list of them in a multi-label session.
+      required:
+      - bag_id
+      - label
+      additionalProperties: false
+    NewLabels:
+      type: object
+      properties:
+        labels:
+          type: array
+          minItems: 1
+          maxItems: 10000
+          items:
+            $ref: '#/components/schemas/NewLabel'
+      required:
+      - labels
+      additionalProperties: false
+    Labeled:
+      type: object
+      properties:
+        labeled:
+          type: integer
+          description: 'Labels taken: those of bags that had none.'
+      required:
+      - labeled
+      additionalProperties: false
     Display:
       type: object
       properties:
@@ -2397,6 +2584,11 @@ components:
     Renewal:
       type: object
       properties:
+        tab:
+          type: string
+          minLength: 1
+          maxLength: 200
+          description: Names one of an annotator's open views. A lease lasts until each releases it.
         annotator:
           type: string
           minLength: 1
@@ -2416,6 +2608,10 @@ components:
           minimum: 1
           maximum: 31536000
           description: In place of the session's; admins only.
+        retake:
+          type: boolean
+          default: false
+          description: Lease those of `bag_ids` again that ran out and are still free.
       additionalProperties: false
     Leases:
       type: object
@@ -2430,6 +2626,11 @@ components:
     LeaseChoice:
       type: object
       properties:
+        tab:
+          type: string
+          minLength: 1
+          maxLength: 200
+          description: Names one of an annotator's open views. A lease lasts until each releases it.
         annotator:
           type: string
           minLength: 1
@@ -2470,7 +2671,7 @@ components:
           description: The bag is asked of nobody; admins only.
         final:
           type: boolean
-          description: The label stands whatever the majority says; admins only.
+          description: The label stands whatever anyone else says; admins only.
         annotator:
           type:
           - string
@@ -2510,7 +2711,7 @@ components:
           description: The bag is asked of nobody; admins only.
         final:
           type: boolean
-          description: The label stands whatever the majority says; admins only.
+          description: The label stands whatever anyone else says; admins only.
         annotator:
           type:
           - string
@@ -2556,7 +2757,7 @@ components:
           type: boolean
         final:
           type: boolean
-          description: An admin's word, over the annotators' majority.
+          description: An admin's word, over anyone else's.
         uploaded:
           type: boolean
           description: The label came with the bag.
@@ -3019,12 +3220,48 @@ components:
           type: integer
         answered:
           type: integer
+        counted:
+          type: integer
+          description: 'The answers that the figures rest on: up to the first open bag.'
+        labels:
+          type: integer
+          description: How many labels the judged model learned from.
         quality:
           type: array
           items:
             $ref: '#/components/schemas/ClassQuality'
       required:
       - answered
+      - counted
+      - labels
+      - quality
+      - size
+      additionalProperties: false
+    PastAudit:
+      type: object
+      properties:
+        size:
+          type: integer
+        answered:
+          type: integer
+        counted:
+          type: integer
+          description: 'The answers that the figures rest on: up to the first open bag.'
+        labels:
+          type: integer
+          description: How many labels the judged model learned from.
+        quality:
+          type: array
+          items:
+            $ref: '#/components/schemas/ClassQuality'
+        ended_at:
+          type: string
+          format: date-time
+      required:
+      - answered
+      - counted
+      - ended_at
+      - labels
       - quality
       - size
       additionalProperties: false
@@ -3049,7 +3286,7 @@ components:
       properties:
         bags:
           type: integer
-          description: Bags that two or more annotators labeled.
+          description: Bags with two or more votes.
         observed:
           type: number
           description: The share of pairs of answers that agree.
@@ -3084,6 +3321,10 @@ components:
           anyOf:
           - $ref: '#/components/schemas/Audit'
           - type: 'null'
+        past_audits:
+          type: array
+          items:
+            $ref: '#/components/schemas/PastAudit'
         annotators:
           type: array
           items:
@@ -3099,6 +3340,7 @@ components:
       - counts
       - history
       - model_version
+      - past_audits
       - stale
       - stopping
       additionalProperties: false
@@ -3120,6 +3362,47 @@ components:
           type: integer
       required:
       - size
+      additionalProperties: false
+    Job:
+      type: object
+      properties:
+        id:
+          type: string
+        name:
+          type: string
+          description: What was asked for, such as `export` or `progress`.
+        status:
+          type: string
+          enum:
+          - queued
+          - running
+        done:
+          type: integer
+        total:
+          type:
+          - integer
+          - 'null'
+          description: Null until it is known.
+        created_at:
+          type: string
+          format: date-time
+      required:
+      - created_at
+      - done
+      - id
+      - name
+      - status
+      - total
+      additionalProperties: false
+    Jobs:
+      type: object
+      properties:
+        jobs:
+          type: array
+          items:
+            $ref: '#/components/schemas/Job'
+      required:
+      - jobs
       additionalProperties: false
     Caller:
       type: object

@@ -4,7 +4,7 @@ from itertools import count, islice
 
 from nextbag_cli.main import main
 from nextbag_learning import Prediction, Selection
-from nextbag_workers import host
+from nextbag_workers import sessions
 
 
 class IdleModel:
@@ -30,10 +30,10 @@ class IdleLearner:
     def __init__(self, config, pool, **options):
         self.pool = pool
 
-    def fit(self, labels, groups):
-        return IdleModel(labels, len(self.pool))
+    def fit(self, training_set):
+        return IdleModel(training_set.labels, training_set.pool_size)
 
 
 if __name__ == "__main__":
-    host.Learner = IdleLearner
+    sessions.Learner = IdleLearner
     main(["worker", "--log-level=warning"])

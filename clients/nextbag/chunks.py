@@ -41,7 +41,16 @@ def _batches(items: Iterable[T], size_of: Callable[[T], int]) -> Iterator[list[T
         yield batch
 
 
-def _with_matrices(bags: Bags) -> Iterator[tuple[Bag, NDArray[Any]]]:
+def _is_sparse(matrix: Any) -> bool:
+    """SciPy is no dependency of the SDK: whoever has a sparse matrix has it installed."""
+    return hasattr(matrix, "tocsr")
+
+
+def _as_matrix(instances: Any) -> Any:
+    return instances.tocsr() if _is_sparse(instances) else np.asarray(instances)
+
+
+def _with_matrices(bags: Bags) -> Iterator[tuple[Bag, Any]]:
     width = None
     for bag in map(Bag, bags, bags.values()) if isinstance(bags, Mapping) else bags:
         if not isinstance(bag, Bag):
@@ -49,10 +58,10 @@ def _with_matrices(bags: Bags) -> Iterator[tuple[Bag, NDArray[Any]]]:
                 f"Expected Bag(bag_id, instances) or a dict of ids to arrays, not {type(bag).__name__}."
             )
         try:
-            matrix = np.asarray(bag.instances)
+            matrix = _as_matrix(bag.instances)
         except ValueError:
             raise InputError(f"Bag {bag.bag_id!r} is ragged: its instances differ in length.") from None
-        if not matrix.size:
+        if 0 in matrix.shape:
             raise InputError(f"Bag {bag.bag_id!r} is empty; it needs at least one instance.")
         if matrix.dtype.kind not in "fiub":
             raise InputError(f"Bag {bag.bag_id!r} holds values that are not numbers ({matrix.dtype}).")
@@ -68,10 +77,10 @@ def _with_matrices(bags: Bags) -> Iterator[tuple[Bag, NDArray[Any]]]:
         yield bag, matrix
 
 
-def _size(item: tuple[Bag, NDArray[Any]]) -> int:
+def _size(item: tuple[Bag, Any]) -> int:
     bag, matrix = item
     extras = INSTANCE_META_BYTES * len(bag.instance_meta or ()) + (len(bag.media.data) if bag.media else 0)
-    return matrix.nbytes + extras
+    return int(8 * matrix.nnz + 4 * matrix.shape[0] if _is_sparse(matrix) else matrix.nbytes) + extras
 
 
 def _details(bag: Bag) -> dict[str, Any]:
@@ -85,21 +94,36 @@ def _id_array(bag_ids: list[str]) -> NDArray[np.str_]:
     return np.array(bag_ids)
 
 
+def _dense_arrays(matrices: list[Any]) -> dict[str, Any]:
+    dtype = np.float16 if all(matrix.dtype == np.float16 for matrix in matrices) else np.float32
+    return {"instances": np.ascontiguousarray(np.concatenate(matrices, dtype=dtype, casting="unsafe"))}
+
+
+def _sparse_arrays(matrices: list[Any]) -> dict[str, Any]:
+    as_csr = type(next(filter(_is_sparse, matrices)))
+    parts = [matrix if _is_sparse(matrix) else as_csr(matrix.astype(np.float32)) for matrix in matrices]
+    starts = np.cumsum(np.concatenate([[0], *(np.diff(part.indptr) for part in parts)]))
+    return {
+        "data": np.concatenate([part.data[: part.nnz] for part in parts], dtype=np.float32, casting="unsafe"),
+        "indices": np.concatenate([part.indices[: part.nnz] for part in parts]),
+        "indptr": starts,
+        "shape": np.array([len(starts) - 1, parts[0].shape[1]]),
+    }
+
+
 def npz_chunks(bags: Bags) -> Iterator[Chunk]:
     for batch in _batches(_with_matrices(bags), _size):
         matrices = [matrix for _, matrix in batch]
-        dtype = np.float16 if all(matrix.dtype == np.float16 for matrix in matrices) else np.float32
         details = [_details(bag) for bag, _ in batch]
         arrays: dict[str, Any] = (
             {"details": np.frombuffer(to_json(details), np.uint8)} if any(details) else {}
         )
         body = io.BytesIO()
         with np.errstate(over="ignore"):  # the service names the bag that now holds infinity
-            instances = np.concatenate(matrices, dtype=dtype, casting="unsafe")
+            arrays |= _sparse_arrays(matrices) if any(map(_is_sparse, matrices)) else _dense_arrays(matrices)
         np.savez(
             body,
-            instances=np.ascontiguousarray(instances),
-            offsets=np.cumsum([0, *map(len, matrices)]),
+            offsets=np.cumsum([0, *(matrix.shape[0] for matrix in matrices)]),
             bag_ids=_id_array([id_text(bag.bag_id) for bag, _ in batch]),
             **arrays,
         )

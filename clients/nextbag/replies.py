@@ -209,7 +209,14 @@ class ClassQuality(_Reply):
 class Audit(_Reply):
     size: int
     answered: int
+    counted: int
+    labels: int
     quality: list[ClassQuality]
+
+
+@dataclass(frozen=True, kw_only=True)
+class PastAudit(Audit):
+    ended_at: datetime
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -234,8 +241,19 @@ class Progress(_Reply):
     history: list[Checkpoint]
     stopping: StoppingAdvice
     audit: Audit | None
+    past_audits: list[PastAudit]
     annotators: list[Tally]
     agreement: Agreement | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job(_Reply):
+    id: str
+    name: str
+    status: str
+    done: int
+    total: int | None
+    created_at: datetime
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,5 +1,6 @@
 """One labeling session on the service."""
 
+import contextlib
 import itertools
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
@@ -11,7 +12,7 @@ from urllib.parse import quote, urlencode
 from nextbag import limits, replies
 from nextbag.bag import Label, Media, id_text
 from nextbag.chunks import NPZ_TYPE, Bags, Chunk, media_bodies, npz_chunks
-from nextbag.errors import Conflict, InputError
+from nextbag.errors import Conflict, InputError, NotFound
 from nextbag.settings import Changes
 from nextbag.transport import Transport, given
 
@@ -87,6 +88,22 @@ class Session:
         self.add_media(chunk.media)
         return replies.Uploaded.from_json(reply)
 
+    def add_labels(self, labels: Mapping[str, Label]) -> int:
+        """Labels from elsewhere, which count as if they came with the bags. Returns how many were new."""
+        rows = [{"bag_id": id_text(bag_id), "label": label} for bag_id, label in labels.items()]
+        return sum(
+            self._call("POST", "/labels", json={"labels": rows[start : start + limits.ANSWERS_PER_CALL]})[
+                "labeled"
+            ]
+            for start in range(0, len(rows), limits.ANSWERS_PER_CALL)
+        )
+
+    def delete_bag(self, bag_id: str) -> None:
+        """Erases the bag with its answers and its media, for good. `exclude` can be undone."""
+        found = self.bag(bag_id)  # only a retry may find it gone
+        with contextlib.suppress(NotFound):
+            self._call("DELETE", "/bags", {"bag_id": found.bag_id})
+
     def add_media(self, media: Mapping[str, Media] | Iterable[tuple[str, Media]]) -> None:
         for body in media_bodies(media.items() if isinstance(media, Mapping) else media):
             self._call("POST", "/media", json=body)
@@ -145,7 +162,7 @@ class Session:
     def answer(
         self, bag_id: str, label: Label, *, annotator: str | None = None, final: bool = False
     ) -> replies.Answer:
-        """Labels a bag, or corrects its label. A `final` answer overrules the annotators' majority."""
+        """Labels a bag, or corrects your own answer. A `final` answer overrules everyone else's."""
         return self.answer_many([given(bag_id=bag_id, label=label, annotator=annotator, final=final)])[0]
 
     def answer_and_next(
@@ -204,6 +221,17 @@ class Session:
 
     def end_audit(self) -> None:
         self._call("DELETE", "/audit")
+
+    # Jobs
+
+    def jobs(self) -> list[replies.Job]:
+        """The exports and reports that callers are waiting for, with their progress."""
+        return list(map(replies.Job.from_json, self._call("GET", "/jobs")["jobs"]))
+
+    def cancel_job(self, job_id: str) -> None:
+        if not job_id.isalnum():  # it could name another address of the API
+            raise NotFound(f"There is no job {job_id!r}.", 404)
+        self._call("DELETE", f"/jobs/{job_id}")
 
     # Results
 

@@ -21,7 +21,7 @@ from nextbag_schemas.base import (
     name_field,
     rows_field,
 )
-from nextbag_schemas.queries import AnnotatorArgs, Queries
+from nextbag_schemas.queries import AnnotatorArgs, Queries, TabArgs
 
 
 class _AnswerFields(Schema):
@@ -29,7 +29,7 @@ class _AnswerFields(Schema):
     label = Label()
     skip = fields.Boolean(metadata=about("The bag does not come back to this annotator."))
     unusable = fields.Boolean(data_key="exclude", metadata=about("The bag is asked of nobody; admins only."))
-    final = fields.Boolean(metadata=about("The label stands whatever the majority says; admins only."))
+    final = fields.Boolean(metadata=about("The label stands whatever anyone else says; admins only."))
     annotator = name_field(allow_none=True)
     ref = name_field(metadata=about("Your own id for this answer: sending it again changes nothing."))
 
@@ -66,7 +66,7 @@ class NewAnswers(_AnswerFields):
         return [{"annotator": body.get("annotator")} | answer for answer in body["answers"]]
 
 
-class AnswerArgs(AnnotatorArgs, WaitArgs):
+class AnswerArgs(AnnotatorArgs, TabArgs, WaitArgs):
     next = fields.Integer(
         load_default=0,
         validate=Range(0, limits.QUERIES_PER_CALL),
@@ -74,7 +74,7 @@ class AnswerArgs(AnnotatorArgs, WaitArgs):
     )
 
 
-class UndoArgs(Schema):
+class UndoArgs(TabArgs):
     lease = fields.Boolean(
         load_default=False,
         metadata=about("If the bag is open again, lease it to the answer's annotator, to answer anew."),
@@ -88,9 +88,7 @@ class Answer(Schema):
     label = Label(required=True)
     skip = fields.Boolean(required=True)
     unusable = fields.Boolean(required=True, data_key="exclude")
-    final = fields.Boolean(
-        dump_default=False, metadata=about("An admin's word, over the annotators' majority.")
-    )
+    final = fields.Boolean(dump_default=False, metadata=about("An admin's word, over anyone else's."))
     uploaded = fields.Boolean(required=True, metadata=about("The label came with the bag."))
     replaced = fields.Boolean(required=True, metadata=about("It took the place of an earlier answer."))
     undone = fields.Boolean(required=True)

@@ -84,6 +84,22 @@ class BagArgs(Schema):
     bag_id = bag_id_field(required=True)
 
 
+class NewLabel(BagArgs):
+    label = Label(required=True)
+
+
+class NewLabels(Schema):
+    labels = ShortList(fields.Nested(NewLabel), 1, limits.ANSWERS_PER_CALL, required=True)
+
+    example: ClassVar = {"labels": [{"bag_id": "img/042.jpg", "label": "positive"}]}
+
+
+class Labeled(Schema):
+    labeled = fields.Integer(required=True, metadata=about("Labels taken: those of bags that had none."))
+
+    example: ClassVar = {"labeled": 1}
+
+
 class BagListArgs(PageArgs):
     bag_id = bag_id_field(metadata=about("Picks one bag."))
 

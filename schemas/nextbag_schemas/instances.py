@@ -14,18 +14,21 @@ from nextbag_schemas import limits
 _RULE = f"features must be finite and within ±{limits.FEATURE_MAGNITUDE:g}"
 
 
-def shape_fault(instances: int, features: int) -> str | None:
+def shape_fault(instances: int, features: int, most_features: int = limits.FEATURES) -> str | None:
     if instances < 1:
         return "The bag is empty; it needs at least one instance."
     if instances > limits.INSTANCES_PER_BAG:
         return f"The bag has {instances:,} instances; the limit is {limits.INSTANCES_PER_BAG:,}."
-    if not 1 <= features <= limits.FEATURES:
-        return f"Instances have {features:,} features; they need from 1 to {limits.FEATURES:,}."
+    if not 1 <= features <= most_features:
+        return f"Instances have {features:,} features; they need from 1 to {most_features:,}."
     return None
 
 
-def first_bad_value(rows: NDArray[Any]) -> tuple[int, str] | None:
-    """The first row that holds NaN, infinity or a huge number, and what is wrong with it."""
+def first_bad_value(rows: NDArray[Any], features: NDArray[Any] | None = None) -> tuple[int, str] | None:
+    """The first row that holds NaN, infinity or a huge number, and what is wrong with it.
+
+    A sparse matrix's values come as rows of one, with the `features` that they stand for.
+    """
     if rows.dtype == np.float16:
         usable = np.isfinite(rows)
     elif max(float(rows.max()), -float(rows.min())) <= limits.FEATURE_MAGNITUDE:
@@ -37,7 +40,7 @@ def first_bad_value(rows: NDArray[Any]) -> tuple[int, str] | None:
     row, feature = np.argwhere(~usable)[0]
     value = float(rows[row, feature])
     name = "NaN" if np.isnan(value) else "infinity" if np.isinf(value) else f"{value:g}"
-    return int(row), f"holds {name} as feature {feature}; {_RULE}."
+    return int(row), f"holds {name} as feature {feature if features is None else features[row]}; {_RULE}."
 
 
 def _list_faults(rows: list[Any]) -> Iterator[str]:

@@ -5,7 +5,7 @@ from typing import ClassVar
 from marshmallow import fields
 
 from nextbag_schemas import limits
-from nextbag_schemas.base import FromModel, Schema, about, count_field, rows_field
+from nextbag_schemas.base import FromModel, Schema, Time, about, count_field, rows_field
 from nextbag_schemas.predictions import CURRENT_MODEL
 from nextbag_schemas.sessions import Counts
 
@@ -65,7 +65,16 @@ class AuditDrawn(Schema):
 
 class Audit(AuditDrawn):
     answered = fields.Integer(required=True)
+    counted = fields.Integer(
+        required=True,
+        metadata=about("The answers that the figures rest on: up to the first open bag."),
+    )
+    labels = fields.Integer(required=True, metadata=about("How many labels the judged model learned from."))
     quality = rows_field(ClassQuality)
+
+
+class PastAudit(Audit):
+    ended_at = Time(required=True)
 
 
 class Tally(Schema):
@@ -75,7 +84,7 @@ class Tally(Schema):
 
 
 class Agreement(Schema):
-    bags = fields.Integer(required=True, metadata=about("Bags that two or more annotators labeled."))
+    bags = fields.Integer(required=True, metadata=about("Bags with two or more votes."))
     observed = fields.Float(required=True, metadata=about("The share of pairs of answers that agree."))
     alpha = _figure("Krippendorff's alpha: 1 is perfect, 0 is chance.")
 
@@ -85,6 +94,7 @@ class Progress(FromModel):
     history = rows_field(Checkpoint)
     stopping = fields.Nested(StoppingAdvice, required=True)
     audit = fields.Nested(Audit, required=True, allow_none=True)
+    past_audits = rows_field(PastAudit)
     annotators = rows_field(Tally)
     agreement = fields.Nested(Agreement, required=True, allow_none=True)
 
@@ -105,6 +115,7 @@ class Progress(FromModel):
             "advice": "Keep labeling: the predictions are still changing.",
         },
         "audit": None,
+        "past_audits": [],
         "annotators": [{"annotator": "annotator-1", "labels": 15, "skips": 1}],
         "agreement": None,
     }

@@ -31,7 +31,13 @@ class AnnotatorArgs(Schema):
     annotator = name_field(metadata=about("Callers that give no name are one annotator."))
 
 
-class QueryArgs(AnnotatorArgs, WaitArgs):
+class TabArgs(Schema):
+    tab = name_field(
+        metadata=about("Names one of an annotator's open views. A lease lasts until each releases it.")
+    )
+
+
+class QueryArgs(AnnotatorArgs, TabArgs, WaitArgs):
     n = fields.Integer(load_default=1, validate=Range(1, limits.QUERIES_PER_CALL))
     lease_seconds = fields.Integer(
         validate=Range(1, limits.LEASE_SECONDS), metadata=about("In place of the session's; admins only.")
@@ -54,7 +60,7 @@ class Queries(FromModel):
     example: ClassVar = CURRENT_MODEL | {"status": "ok", "queries": [Query.example]}
 
 
-class LeaseChoice(AnnotatorArgs):
+class LeaseChoice(AnnotatorArgs, TabArgs):
     bag_ids = ShortList(
         bag_id_field(),
         0,
@@ -68,6 +74,9 @@ class LeaseChoice(AnnotatorArgs):
 class Renewal(LeaseChoice):
     lease_seconds = count_field(
         1, limits.LEASE_SECONDS, metadata=about("In place of the session's; admins only.")
+    )
+    retake = fields.Boolean(
+        load_default=False, metadata=about("Lease those of `bag_ids` again that ran out and are still free.")
     )
 
 

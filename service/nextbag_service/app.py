@@ -14,7 +14,18 @@ from nextbag_service.body import FastJson
 from nextbag_service.context import Service
 from nextbag_service.errors import register_error_handlers
 from nextbag_service.openapi import Api
-from nextbag_service.views import answers, bags, health, pages, progress, queries, results, sessions, tokens
+from nextbag_service.views import (
+    answers,
+    bags,
+    health,
+    jobs,
+    pages,
+    progress,
+    queries,
+    results,
+    sessions,
+    tokens,
+)
 from nextbag_store.store import Store
 from nextbag_store.tokens import hash_secret
 
@@ -79,7 +90,7 @@ def create_app(store: Store, admin_token: str, allowed_origins: Sequence[str] = 
         CORS(app, resources="/v1/.*", origins=origins, expose_headers=exposed, max_age=600)
 
     api = Api(app)
-    for views in (sessions, bags, queries, answers, results, progress, tokens, health):
+    for views in (sessions, bags, queries, answers, results, progress, jobs, tokens, health):
         api.register_blueprint(views.routes)
     app.register_blueprint(pages.routes)
     register_error_handlers(app)

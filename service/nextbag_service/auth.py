@@ -13,15 +13,15 @@ from nextbag_store.events import NO_NAME
 from nextbag_store.session import StoredSession
 from nextbag_store.tokens import Token, hash_secret
 
-View = TypeVar("View", bound=Callable[..., Any])
+ViewFunction = TypeVar("ViewFunction", bound=Callable[..., Any])
 
 
-def public(view: View) -> View:
+def public(view: ViewFunction) -> ViewFunction:
     view.__dict__["open_to"] = "anyone"
     return view
 
 
-def for_annotators(view: View) -> View:
+def for_annotators(view: ViewFunction) -> ViewFunction:
     view.__dict__["open_to"] = "annotator"
     return view
 

@@ -9,17 +9,17 @@ from typing import Any
 import orjson
 from flask import Flask, Response, current_app
 from marshmallow import ValidationError
-from redis import RedisError
+from redis import OutOfMemoryError, RedisError
 from werkzeug.exceptions import HTTPException
 
 from nextbag_schemas import limits
-from nextbag_store.errors import Conflict, Invalid, Missing, StoreError
+from nextbag_store.errors import Conflict, Forbidden, Invalid, Missing, StoreError
 
 PROBLEM_TYPE = "application/problem+json"
 RETRY_AFTER_SECONDS = 1
 LISTED_FAULTS = 100
 
-_STATUSES = {Missing: 404, Conflict: 409, Invalid: 422}
+_STATUSES = {Forbidden: 403, Missing: 404, Conflict: 409, Invalid: 422}
 
 
 class Faults(Exception):
@@ -86,6 +86,8 @@ def _http_error(error: HTTPException) -> Response:
 
 def _redis_failed(error: RedisError) -> Response:
     current_app.logger.warning("Redis failed: %s", error)
+    if isinstance(error, OutOfMemoryError):
+        return _problem(503, "The database is out of memory. Delete a session, or raise Redis's maxmemory.")
     return _problem(503, "The database is not available. Try again shortly.")
 
 

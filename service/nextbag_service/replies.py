@@ -46,6 +46,7 @@ def with_bags(session: StoredSession, rows: Sequence[Mapping[str, Any]]) -> list
             "media_type": bag.media_type,
         }
         for row, bag in zip(rows, read_bags(session, [row["bag"] for row in rows]), strict=True)
+        if bag.state != "deleted"
     ]
 
 

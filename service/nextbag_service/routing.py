@@ -10,7 +10,7 @@ from werkzeug.exceptions import BadRequest
 
 from nextbag_schemas import limits
 from nextbag_schemas.base import Schema
-from nextbag_service.auth import View
+from nextbag_service.auth import ViewFunction
 from nextbag_service.body import load_json
 from nextbag_service.errors import bad_field
 
@@ -55,10 +55,10 @@ class Blueprint(flask_smorest.Blueprint):  # type: ignore[misc]
         reply: type[Schema] | None = None,
         status: int = 200,
         **doc: Any,
-    ) -> Callable[[View], View]:
+    ) -> Callable[[ViewFunction], ViewFunction]:
         """Declares a route. The view gets the query string's arguments, then the body's, then the path's."""
 
-        def register(view: View) -> View:
+        def register(view: ViewFunction) -> ViewFunction:
             wrapped = self.response(status, reply, example=reply and reply.example)(view)
             if body:
                 wrapped = self.arguments(body(), example=body.example)(wrapped)

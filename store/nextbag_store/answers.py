@@ -2,19 +2,18 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import orjson
 
-from nextbag_store.errors import Conflict, Missing
+from nextbag_store.errors import Conflict, Forbidden, Missing
 from nextbag_store.events import AnswerEvent, Label, NewAnswer, decode_label
 from nextbag_store.session import LOG_PAGE, Refused, StoredSession
 
 
-def record(session: StoredSession, answers: Sequence[NewAnswer]) -> list[AnswerEvent]:
+def record(session: StoredSession, answers: Sequence[NewAnswer], *, by_admin: bool) -> list[AnswerEvent]:
     """All or none, and on disk by the time this returns."""
     try:
-        return list(session.write("answer", answers=answers)["events"])
+        return list(session.write("answer", answers=answers, by_admin=by_admin)["events"])
     except Refused as refusal:
         bag_id = answers[refusal.detail]["bag_id"]
         if refusal.cause == "unknown_bag":
@@ -25,18 +24,15 @@ def record(session: StoredSession, answers: Sequence[NewAnswer]) -> list[AnswerE
 
 
 def undo(
-    session: StoredSession,
-    answer: int,
-    only_of: str | None = None,
-    lease: bool = False,
-    at: int | None = None,
+    session: StoredSession, answer: int, only_of: str | None, lease: bool, tab: str | None = None
 ) -> AnswerEvent:
-    request: dict[str, Any] = {"answer": answer, "annotator": only_of, "at": at}
-    if lease:
-        request |= {name: session.settings[name] for name in ("lease_seconds", "answers_per_bag")}
     try:
-        event: AnswerEvent = session.write("undo", **request)["event"]
-    except Refused:
+        event: AnswerEvent = session.write("undo", answer=answer, annotator=only_of, lease=lease, tab=tab)[
+            "event"
+        ]
+    except Refused as refusal:
+        if refusal.cause == "admins_answer":
+            raise Forbidden("Only an admin's token can undo a final answer or an exclusion.") from None
         raise Missing(f"There is no answer {answer}{'' if only_of is None else ' of yours'}.") from None
     return event
 
@@ -86,7 +82,7 @@ def history(
         for event, undone in zip(replies[::2], replies[1::2], strict=True)
         if event
     ]
-    own = [event for event in events if annotator in (None, event["annotator"])]
+    own = [event for event in events if event["kind"] == "answer" and annotator in (None, event["annotator"])]
     return own, ids[limit] if len(ids) > limit else None
 
 

@@ -1,7 +1,4 @@
-"""A whole session as one tar stream: `session.json`, `session.sha256`, then each `files/<digest>`.
-
-The log only grows and files never change, so a prefix of the log is a consistent backup.
-"""
+"""A whole session as one tar stream: `session.json`, `session.sha256`, then each `files/<digest>`."""
 
 import hashlib
 import json
@@ -9,34 +6,23 @@ import os
 import tarfile
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
-from itertools import chain, groupby
+from itertools import chain
 from typing import IO, Any
 
 import orjson
 
-from nextbag_store import answers, media, uploads
 from nextbag_store.blobs import BLOCK_BYTES, Pins
+from nextbag_store.copying import read_contents, replay
 from nextbag_store.errors import Invalid, Missing, Unavailable, Unsafe
 from nextbag_store.files import Files
 from nextbag_store.format import FORMAT_VERSION, check_format
-from nextbag_store.segments import Segment
 from nextbag_store.session import Refused, StoredSession
 from nextbag_store.store import Store
+from nextbag_store.tar_members import PlainMember
 
 MANIFEST = "session.json"
 CHECKSUM = "session.sha256"
 MANIFEST_BYTES = 2 * 1024**3
-REPLAY_STEP = 1000
-_ANSWER_FIELDS = ("bag_id", "annotator", "action", "needed", "label", "ref", "final", "uploaded", "at")
-
-
-class _Member(tarfile.TarInfo):
-    def _proc_member(self, archive: tarfile.TarFile) -> tarfile.TarInfo:
-        """tarfile's hook for subclasses. It would read an extended header of any size into memory."""
-        if self.type != tarfile.REGTYPE and (self.type != tarfile.XHDTYPE or self.size > tarfile.BLOCKSIZE):
-            raise ValueError("it holds something other than files")
-        member: tarfile.TarInfo = super()._proc_member(archive)  # type: ignore[misc]
-        return member
 
 
 def _digests(manifest: Mapping[str, Any]) -> set[str]:
@@ -79,17 +65,7 @@ def _file_member(files: Files, digest: str) -> Iterator[bytes]:
 
 def _stream(session: StoredSession) -> Iterator[bytes]:
     with session.blobs.pinned() as pins:
-        # These two come before the log, so that it has every bag and answer that they name.
-        places = list(media.places(session).items())
-        refs = answers.refs(session)
-        manifest = {
-            "format": FORMAT_VERSION,
-            "id": session.id,
-            "media": places,
-            "refs": refs,
-            "events": list(session.events()),
-        }
-        session.pin_files(pins)
+        manifest = {"format": FORMAT_VERSION, "id": session.id} | read_contents(session, pins)
         encoded = orjson.dumps(manifest)
         yield _member(MANIFEST, encoded) + _member(CHECKSUM, _checksum(encoded))
         for digest in sorted(_digests(manifest)):
@@ -113,7 +89,7 @@ def restore(
     """`check` is given the session's id and each of its settings, and raises if the API would refuse them."""
     try:
         with (
-            tarfile.open(fileobj=stream, mode="r|", bufsize=64 * 1024, tarinfo=_Member) as archive,
+            tarfile.open(fileobj=stream, mode="r|", bufsize=64 * 1024, tarinfo=PlainMember) as archive,
             store.blobs.pinned() as pins,
         ):
             manifest = _read_manifest(archive)
@@ -125,7 +101,7 @@ def restore(
                 return restored
             with store.creating(session_id, request_key) as session:
                 _read_files(archive, pins, _digests(manifest))
-                _replay(session, manifest)
+                replay(session, manifest)
             return session
     except Unsafe as error:
         raise Invalid(str(error)) from error
@@ -157,35 +133,3 @@ def _read_files(archive: tarfile.TarFile, pins: Pins, digests: set[str]) -> None
     for digest in sorted(digests):
         if pins.write(iter(partial(_content(archive, archive.next()).read, BLOCK_BYTES), b"")) != digest:
             raise ValueError(f"the file {digest} is damaged")
-
-
-def _replay(session: StoredSession, manifest: Mapping[str, Any]) -> None:
-    """Through the same scripts as the first time, so the labels come from the one rule."""
-    for kind, run in groupby(manifest["events"], lambda event: event["kind"]):
-        events = list(run)
-        if kind == "answer":
-            for start in range(0, len(events), REPLAY_STEP):
-                step: Any = [
-                    {name: event[name] for name in _ANSWER_FIELDS if name in event}
-                    for event in events[start : start + REPLAY_STEP]
-                ]
-                answers.record(session, step)
-        else:
-            for event in events:
-                _replay_event(session, event)
-    media.point(session, dict(manifest["media"]))
-    answers.add_refs(session, manifest["refs"])
-    if list(session.events()) != manifest["events"]:
-        raise ValueError("its log contradicts itself")
-
-
-def _replay_event(session: StoredSession, event: Mapping[str, Any]) -> None:
-    match event["kind"]:
-        case "settings":
-            session.configure(orjson.loads(event["settings"]), event["at"])
-        case "bags":
-            uploads.register(session, Segment(session.blobs.files, event["segment"]), event["at"])
-        case "undo":
-            answers.undo(session, event["answer"], at=event["at"])
-        case "audit":
-            session.set_audit(event.get("sample"), at=event["at"])

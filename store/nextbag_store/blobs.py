@@ -1,9 +1,10 @@
-"""Who holds each file. A file is deleted once no session refers to it and no work in hand has it pinned."""
+"""Who keeps each file. A file is deleted once no session refers to it and no work in hand has it pinned."""
 
 import contextlib
 import errno
 import hashlib
 import os
+import threading
 import time
 import uuid
 from collections.abc import Iterable, Iterator
@@ -12,10 +13,10 @@ from pathlib import Path
 from redis import Redis, RedisError
 
 from nextbag_store.errors import Unavailable, Unsafe
-from nextbag_store.files import Files
+from nextbag_store.files import ABANDONED_SECONDS, Files
 from nextbag_store.scripts import script
 
-PIN_SECONDS = 24 * 3600  # how long the files of a killed upload linger
+RENEW_SECONDS = 5
 DELETE_SECONDS = 30  # how long a file that is being deleted cannot be pinned
 BLOCK_BYTES = 4 * 1024 * 1024
 
@@ -28,13 +29,32 @@ class Blobs:
     def __init__(self, redis: Redis, files: Files) -> None:
         self.redis = redis
         self.files = files
+        self._in_use: set[Pins] = set()
+        self._renewer: threading.Thread | None = None
+        self._starting = threading.Lock()
+
+    def _keep_renewing(self) -> None:
+        """Pins and scratch files last only while their process lives, so no deleted data lingers in them."""
+        while True:
+            time.sleep(RENEW_SECONDS)
+            self.files.touch_scratch()
+            for pins in self._in_use.copy():
+                with contextlib.suppress(RedisError):
+                    pins.renew()
+
+    def keep_alive(self) -> None:
+        with self._starting:
+            if not self._renewer:  # not before it is needed, since gunicorn forks
+                self._renewer = threading.Thread(target=self._keep_renewing, daemon=True)
+                self._renewer.start()
 
     @contextlib.contextmanager
     def pinned(self) -> Iterator["Pins"]:
-        pins = Pins(self)
+        self._in_use.add(pins := Pins(self))
         try:
             yield pins
         finally:
+            self._in_use.discard(pins)
             # A failed clean-up must not turn a stored upload into an error; the pins expire anyway.
             with contextlib.suppress(RedisError, Unavailable, OSError):
                 self.release(pins.name, pins.digests)
@@ -61,12 +81,9 @@ class Blobs:
             self.files.put(digest, path)
         self.redis.set(_MARKER, digest, nx=not replace)
 
-    def release(self, holder: str, digests: Iterable[str]) -> None:
+    def release(self, keeper: str, digests: Iterable[str]) -> None:
         for digest in digests:
-            with self.redis.pipeline() as pipeline:
-                pipeline.zrem(f"nextbag:holders:{digest}", holder).sadd(
-                    "nextbag:loose-blobs", digest
-                ).execute()
+            script(self.redis, "release_file")(args=[digest, keeper])
             self._collect(digest)
 
     def collect(self) -> None:
@@ -76,11 +93,11 @@ class Blobs:
 
     def _collect(self, digest: str) -> None:
         asked_at = time.monotonic()
-        condemned = script(self.redis, "condemn")(args=[digest, DELETE_SECONDS])
+        may_delete = script(self.redis, "begin_file_deletion")(args=[digest, DELETE_SECONDS])
         # After a long stall the bar may have lifted, and the file be someone's again.
-        if condemned and time.monotonic() - asked_at < DELETE_SECONDS / 3:
+        if may_delete and time.monotonic() - asked_at < DELETE_SECONDS / 3:
             self.files.delete(digest)
-            with self.redis.pipeline() as pipeline:
+            with self.redis.pipeline(transaction=False) as pipeline:  # a full Redis refuses transactions
                 pipeline.srem("nextbag:loose-blobs", digest).delete(f"nextbag:collecting:{digest}").execute()
 
 
@@ -92,11 +109,19 @@ class Pins:
         self.digests: set[str] = set()
         self.files = blobs.files
         self._redis = blobs.redis
+        blobs.keep_alive()
 
     def pin(self, digest: str) -> None:
         self.digests.add(digest)
-        while not script(self._redis, "pin")(args=[digest, self.name, PIN_SECONDS]):
+        while not script(self._redis, "pin")(args=[digest, self.name, ABANDONED_SECONDS]):
             time.sleep(0.05)
+
+    def renew(self) -> None:
+        until = self._redis.time()[0] + ABANDONED_SECONDS
+        with self._redis.pipeline(transaction=False) as pipeline:
+            for digest in self.digests.copy():
+                pipeline.zadd(f"nextbag:holders:{digest}", {self.name: until}, xx=True)
+            pipeline.execute()
 
     def scratch_file(self) -> contextlib.AbstractContextManager[Path]:
         return self.files.scratch_file()

@@ -20,3 +20,7 @@ class Unavailable(StoreError):
 
 class Unsafe(StoreError):
     """Starting on this Redis or this data could lose labels."""
+
+
+class Forbidden(StoreError):
+    pass

@@ -8,7 +8,7 @@ Label = tuple[int, ...]
 """Class indices in order: exactly one, unless the session is multi-label."""
 
 Action = Literal["label", "skip", "exclude"]
-BagState = Literal["open", "labeled", "review", "excluded"]
+BagState = Literal["open", "labeled", "review", "excluded", "deleted"]
 NO_NAME = ""
 
 
@@ -46,7 +46,8 @@ class NewAnswer(TypedDict):
 class AnswerEvent(NewAnswer, _Outcome):
     kind: Literal["answer"]
     replaced: bool
-    undone: NotRequired[bool]  # added on reading: the log itself never changes
+    rule: NotRequired[int]  # of `rule.lua`; absent from the answers of format 1
+    undone: NotRequired[bool]  # added on reading, and never logged
 
 
 class UndoEvent(_Outcome):
@@ -76,4 +77,17 @@ class AuditEvent(_Logged):
     sample: NotRequired[str]
 
 
-Event = AnswerEvent | UndoEvent | SettleEvent | BagsEvent | SettingsEvent | AuditEvent
+class DeleteEvent(_Logged):
+    """The bag's segment was replaced by one without it, and the events about it were erased."""
+
+    kind: Literal["delete"]
+    bag: int
+
+
+class ErasedEvent(_Logged):
+    kind: Literal["erased"]
+
+
+Event = (
+    AnswerEvent | UndoEvent | SettleEvent | BagsEvent | SettingsEvent | AuditEvent | DeleteEvent | ErasedEvent
+)

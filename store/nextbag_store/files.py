@@ -3,13 +3,12 @@
 import contextlib
 import os
 import shutil
-import time
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-ABANDONED_SECONDS = 24 * 3600
+ABANDONED_SECONDS = 35  # how long a pin or a scratch file lasts once its process stops renewing it
 RESERVE_BYTES = 128 * 1024**2
 RESERVE_SHARE = 0.05  # of a disk too small for that
 
@@ -32,6 +31,7 @@ class Files:
         self.scratch = folder / "scratch"
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.scratch.mkdir(exist_ok=True)
+        self._being_written: set[Path] = set()
 
     def open(self, digest: str) -> BinaryIO:
         return (self.folder / digest).open("rb")
@@ -44,9 +44,11 @@ class Files:
     @contextlib.contextmanager
     def scratch_file(self) -> Iterator[Path]:
         path = self.scratch / uuid.uuid4().hex
+        self._being_written.add(path)
         try:
             yield path
         finally:
+            self._being_written.discard(path)
             path.unlink(missing_ok=True)
 
     def put(self, digest: str, written: Path) -> None:
@@ -61,9 +63,15 @@ class Files:
     def delete(self, digest: str) -> None:
         (self.folder / digest).unlink(missing_ok=True)
 
+    def touch_scratch(self) -> None:
+        for path in self._being_written.copy():
+            with contextlib.suppress(OSError):
+                os.utime(path)
+
     def clear_scratch(self) -> None:
         """Removes what killed processes left half written."""
         for path in self.scratch.iterdir():
             with contextlib.suppress(FileNotFoundError):
-                if time.time() - path.stat().st_mtime > ABANDONED_SECONDS:
+                os.utime(self.scratch)  # the file server's clock, which other hosts share
+                if self.scratch.stat().st_mtime - path.stat().st_mtime > ABANDONED_SECONDS:
                     path.unlink()

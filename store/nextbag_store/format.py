@@ -3,11 +3,9 @@
 import contextlib
 from pathlib import Path
 
-from redis import Redis
-
 from nextbag_store.errors import Unsafe
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def check_format(found: object, where: str) -> None:
@@ -26,11 +24,6 @@ def open_data_dir(data_dir: Path) -> None:
         found = marker.read_text().strip()
     if found:
         check_format(found, f"The data directory {data_dir}")
-    else:
+    if found != str(FORMAT_VERSION):  # its files need no change, but an older Nextbag must now keep out
         data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         marker.write_text(f"{FORMAT_VERSION}\n")
-
-
-def open_database(redis: Redis) -> None:
-    if found := redis.set("nextbag:format", FORMAT_VERSION, nx=True, get=True):
-        check_format(found.decode(), "The data in Redis")

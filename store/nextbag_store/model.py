@@ -1,34 +1,27 @@
 """The published model: what workers write and readers wait for."""
 
 import time
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NotRequired, TypedDict
 
 import orjson
 
+from nextbag_store import jobs
 from nextbag_store.queue import POLL_SECONDS
 from nextbag_store.session import StoredSession
 
 RETRY_FAILED_MS = 5000  # the cause may have passed: a full disk, an unreachable file store
 
 
-class ShortlistEntry(TypedDict):
-    bag: int
-    reason: str
-    prediction: NotRequired[str]  # JSON, which the scripts pass on untouched
+class Shortlist(TypedDict):
+    """What a worker publishes. `allotment.lua` decides who may have which bag."""
 
-
-@dataclass(frozen=True)
-class Shortlist:
-    """The next bags to ask, in order. `drained` says why an annotator can have no more than these."""
-
-    entries: Sequence[ShortlistEntry]
-    drained: Mapping[str, str]
-    drained_by_budget: Mapping[str, str]  # the same, should the label budget be full
+    chosen: list[int]  # the best of the bags that nobody has started, in order
+    reason: NotRequired[str]
+    left_over: NotRequired[list[int]]  # every other open bag, where the model has no more to choose from
+    predictions: dict[str, str]  # by bag; JSON, which the scripts pass on untouched
+    held_back: list[int]  # bags that have joined the audit's groups
     stopped: bool
-    budget: int | None  # the most bags that may be labeled, half answered or in review
-    releases: int  # of the demand that it answers
 
 
 @dataclass(frozen=True)
@@ -36,6 +29,7 @@ class ModelStatus:
     version: int
     model_version: int
     signal: str
+    last_deletion: int  # no report may come from a version that still has a deleted bag
     failed_version: int = 0
     failed_ms_ago: int = 0
     error: str | None = None
@@ -83,5 +77,6 @@ def report(session: StoredSession, name: str, wait: float, **arguments: Any) -> 
     while status.model_version < wanted and not status.failed and time.monotonic() < deadline:
         await_signal(session, status, deadline)
         status = model_status(session)
-    result: dict[str, Any] = session.queue.report(session.uid, status.model_version, name, arguments)
+    version = max(status.model_version, status.last_deletion)
+    result: dict[str, Any] = jobs.run(session.queue, session.uid, version, name, arguments)
     return result | {"stale": result["model_version"] < wanted}

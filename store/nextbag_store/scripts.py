@@ -6,20 +6,27 @@ from importlib.resources import files
 from redis import Redis
 from redis.commands.core import Script
 
+_STANDING = ("prelude", "rule", "standing")
+_ALLOTMENT = ("model", "leases", "allotment")
 _SHARED_PARTS = {
-    "add_bags": ("prelude", "rule", "hold"),
-    "add_media": ("prelude", "hold"),
-    "answer": ("prelude", "rule"),
-    "change_leases": ("prelude", "leases"),
-    "configure": ("prelude", "rule"),
-    "demand": ("prelude", "leases"),
-    "lease": ("prelude", "model", "leases"),
+    "add_bags": (*_STANDING, "record", "files"),
+    "add_media": ("prelude", "files"),
+    "answer": (*_STANDING, "record"),
+    "budget_status": ("prelude", *_ALLOTMENT),
+    "configure": _STANDING,
+    "delete_bag": (*_STANDING, "leases", "files"),
+    "lease": ("prelude", *_ALLOTMENT),
+    "list_leases": ("prelude", "leases"),
     "model_status": ("prelude", "model"),
     "name_session": ("prelude",),
     "publish": ("prelude", "model"),
+    "reindex": _STANDING,
+    "release": ("prelude", "leases"),
+    "renew": ("prelude", *_ALLOTMENT),
+    "replay": _STANDING,
     "set_audit": ("prelude",),
-    "undo": ("prelude", "rule", "leases"),
-    "unname_session": ("prelude",),
+    "shortlist_request": ("prelude", *_ALLOTMENT),
+    "undo": (*_STANDING, *_ALLOTMENT),
 }
 
 

@@ -1,13 +1,11 @@
-"""A segment is the bags of one upload, as three files.
+"""A segment is the bags of one upload, as three files, or five if it is sparse.
 
-- `instances`: an .npy matrix of float32 or float16, one row for each instance.
-- `offsets`: an .npy of int64, (bags + 1, 2): where each bag starts in the other two files.
+- `instances`: an .npy matrix of float32 or float16, one row for each instance. If sparse, only the non-zero
+  values, with their `columns` and the `rows`' starts among them, as in SciPy's CSR form.
+- `offsets`: an .npy of int64, (bags + 1, 2): where each bag starts among the instances and in the records.
 - `records`: one line of JSON for each bag: its id and, if it has them, group, meta and instance_meta.
 """
 
-import io
-import mmap
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,12 +16,10 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
+from nextbag_store import matrices
 from nextbag_store.blobs import BLOCK_BYTES, Pins
 from nextbag_store.files import Files
-
-# Each map holds a file descriptor, and a pool may have thousands of tiny segments.
-MAP_FROM_BYTES = 1024 * 1024
-HEADER_BYTES = 256  # more than that of any .npy matrix
+from nextbag_store.matrices import Matrix
 
 
 class Record(TypedDict):
@@ -41,6 +37,8 @@ class SegmentEntry(TypedDict):
     instances: int
     features: int
     blobs: dict[str, str]
+    sparse: NotRequired[bool]
+    deleted: NotRequired[list[int]]  # the positions of bags that are now one empty instance with no id
 
 
 @dataclass(frozen=True)
@@ -51,13 +49,8 @@ class IncomingBags:
     offsets: NDArray[np.int64]
     features: int
     dtype: np.dtype[Any]
-    row_blocks: Iterable[NDArray[Any]]
-
-
-def _npy(shape: tuple[int, ...], dtype: np.dtype[Any], blocks: Iterable[NDArray[Any]]) -> Iterator[Any]:
-    header = io.BytesIO()
-    np.lib.format.write_array_header_1_0(header, {"descr": dtype.str, "fortran_order": False, "shape": shape})
-    return chain([header.getvalue()], (np.ascontiguousarray(block, dtype).data for block in blocks))
+    row_blocks: Iterable[Matrix]
+    sparse: bool = False
 
 
 def _lines(records: Iterable[Record], lengths: list[int]) -> Iterator[bytes]:
@@ -77,12 +70,15 @@ def write_segment(pins: Pins, bags: IncomingBags) -> "Segment":
     records = pins.write(_lines(bags.records, lengths))
     offsets = np.column_stack([bags.offsets, np.cumsum(lengths)])
     shape = (int(bags.offsets[-1]), bags.features)
-    blobs = {
-        "instances": pins.write(_npy(shape, bags.dtype, bags.row_blocks)),
-        "offsets": pins.write(_npy(offsets.shape, np.dtype("<i8"), [offsets])),
-        "records": records,
-    }
+    if bags.sparse:
+        blobs = matrices.write_sparse(pins, bags.row_blocks)
+    else:
+        blobs = {"instances": matrices.write_dense(pins, shape, bags.dtype, bags.row_blocks)}
+    blobs["offsets"] = matrices.write_dense(pins, offsets.shape, np.dtype("<i8"), [offsets])
+    blobs["records"] = records
     entry = SegmentEntry(first=0, bags=len(bags.records), instances=shape[0], features=shape[1], blobs=blobs)
+    if bags.sparse:
+        entry["sparse"] = True
     return Segment(pins.files, entry)
 
 
@@ -97,25 +93,33 @@ class Segment:
     def _open(self, part: str) -> BinaryIO:
         return self._files.open(self.entry["blobs"][part])
 
-    def _content(self, part: str) -> bytes | mmap.mmap:
-        # np.load maps only by name, and an S3 cache may evict that name at any moment.
-        with self._open(part) as file:
-            if os.fstat(file.fileno()).st_size < MAP_FROM_BYTES:
-                return file.read()
-            return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    def _array(self, part: str) -> NDArray[Any]:
+        return matrices.as_array(matrices.load(self._open(part)))
 
     @cached_property
-    def instances(self) -> NDArray[Any]:
-        content = self._content("instances")
-        header = io.BytesIO(content[:HEADER_BYTES])
-        np.lib.format.read_magic(header)
-        shape, _, dtype = np.lib.format.read_array_header_1_0(header)
-        return np.frombuffer(content, dtype, offset=header.tell()).reshape(shape)
+    def _arrays(self) -> list[NDArray[Any]]:
+        return list(map(self._array, matrices.SPARSE_PARTS if "sparse" in self.entry else ["instances"]))
+
+    @cached_property
+    def instances(self) -> Matrix:
+        if "sparse" in self.entry:
+            return matrices.as_sparse(self._arrays, self.entry["features"])
+        return self._arrays[0]
+
+    @property
+    def feature_bytes(self) -> int:
+        return sum(array.nbytes for array in self._arrays)
+
+    @property
+    def loaded_bytes(self) -> int:
+        """What it takes in memory, apart from the files that are mapped."""
+        small = [array.nbytes for array in self._arrays if array.nbytes < matrices.MAP_FROM_BYTES]
+        return self.offsets.nbytes + sum(small)
 
     @cached_property
     def _offsets(self) -> NDArray[np.int64]:
         """Every query reads this. The shape is known, and parsing the header would be most of the cost."""
-        content, values = self._content("offsets"), 2 * (len(self.numbers) + 1)
+        content, values = matrices.load(self._open("offsets")), 2 * (len(self.numbers) + 1)
         return np.frombuffer(content, "<i8", offset=len(content) - 8 * values).reshape(-1, 2)
 
     @property
@@ -125,7 +129,7 @@ class Segment:
     def size(self, position: int) -> int:
         return int(self.offsets[position + 1] - self.offsets[position])
 
-    def bag(self, position: int) -> NDArray[Any]:
+    def bag(self, position: int) -> Matrix:
         return self.instances[self.offsets[position] : self.offsets[position + 1]]
 
     def record(self, position: int) -> Record:
@@ -145,4 +149,20 @@ class Segment:
             features=self.entry["features"],
             dtype=self.instances.dtype,
             row_blocks=map(self.bag, positions),
+            sparse="sparse" in self.entry,
         )
+
+    def without(self, pins: Pins, position: int) -> SegmentEntry:
+        """Writes a copy in which nothing is left of one bag, and the others keep their numbers."""
+        records, sizes, rows = list(self.records()), np.diff(self.offsets), self.instances
+        records[position], sizes[position] = Record(bag_id=""), 1
+        row_blocks = chain(
+            matrices.row_blocks(rows[: self.offsets[position]]),
+            [np.zeros((1, self.entry["features"]), rows.dtype)],
+            matrices.row_blocks(rows[self.offsets[position + 1] :]),
+        )
+        bags = IncomingBags(
+            records, np.cumsum([0, *sizes]), rows.shape[1], rows.dtype, row_blocks, "sparse" in self.entry
+        )
+        deleted = sorted([*self.entry.get("deleted", ()), position])
+        return write_segment(pins, bags).entry | {"first": self.entry["first"], "deleted": deleted}

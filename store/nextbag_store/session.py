@@ -17,6 +17,7 @@ from nextbag_store.scripts import script
 
 LOG_PAGE = 5000
 
+# Beside these, "blobs" is the set of the files that the session keeps.
 KEYS = (
     "info",  # hash: public id, settings, feature count
     "log",  # list of events
@@ -27,13 +28,15 @@ KEYS = (
     "segments",  # sorted set, by the number of the first bag
     "bag-numbers",  # hash: bag id -> number in upload order
     "standing",  # hash: bag -> its answers that are not undone
-    "states",  # hash: bag -> labeled, review or excluded
+    "states",  # hash: bag -> labeled, review, excluded or deleted
     "labels",  # hash: bag -> label
     "review",  # sorted set of bags
-    "half-answered",  # set of the open bags that have a vote and no skip
+    "audit",  # list of the running audit's bags, in the order to ask them
+    "voted",  # sorted set of the open bags that have a vote, oldest first
+    "half-answered",  # set of those among them that hold a place in the label budget
+    "annotators",  # set of names, each with a set "seen:<its SHA-1>" of the open bags that they answered
     "history",  # sorted set of answer ids
     "undone",  # set of answer ids
-    "blobs",  # set of the files that the session holds
     # Can be deleted at any time without loss:
     "leases",  # sorted set: bag and annotator, by expiry
     "leased-queries",  # hash: what the annotator was told about the bag
@@ -104,11 +107,14 @@ class StoredSession:
     def info(self) -> dict[str, str]:
         return {name.decode(): value.decode() for name, value in self.redis.hgetall(self.key("info")).items()}
 
+    def count(self, name: str) -> int:
+        return int(self.redis.hget(self.key("counts"), name) or 0)
+
     def counts(self) -> dict[str, Any]:
         stored = {name.decode(): int(count) for name, count in self.redis.hgetall(self.key("counts")).items()}
-        totals = {
-            name: stored.get(name, 0) for name in ("bags", "instances", "labeled", "review", "excluded")
-        }
+        totals = {name: stored.get(name, 0) for name in ("labeled", "review", "excluded")}
+        # A deleted bag leaves one empty instance in its place, so that the others keep their numbers.
+        totals |= {name: stored.get(name, 0) - stored.get("deleted", 0) for name in ("bags", "instances")}
         classes = {
             name: stored.get(f"class:{index}", 0) for index, name in enumerate(self.settings["classes"])
         }
@@ -122,10 +128,13 @@ class StoredSession:
                 return
             after += LOG_PAGE
 
+    def kept_files(self) -> set[str]:
+        return {digest.decode() for digest in self.redis.smembers(self.key("blobs"))}
+
     def pin_files(self, pins: Pins) -> None:
         """Keeps every file that the session has named so far, even if it is deleted meanwhile."""
-        for digest in self.redis.smembers(self.key("blobs")):
-            pins.pin(digest.decode())
+        for digest in self.kept_files():
+            pins.pin(digest)
         if not self.exists():
             raise Missing(f"The session {self.id!r} has been deleted.")
 

@@ -17,8 +17,9 @@ class SessionState:
     segments: tuple[SegmentEntry, ...] = ()
     audit: dict[int, float] = field(default_factory=dict)
     ever_audited: frozenset[int] = frozenset()
+    at_audit_ends: tuple["SessionState", ...] = ()  # the session as each finished audit left it
     labels: dict[int, Label] = field(default_factory=dict)  # in the order that the bags got them
-    unlabeled: dict[int, BagState] = field(default_factory=dict)  # bags that have answers but no label
+    unlabeled: dict[int, BagState] = field(default_factory=dict)  # answered with no label yet, or deleted
     answers: dict[int, tuple[AnswerEvent, ...]] = field(default_factory=dict)  # those not undone
 
     @property
@@ -30,29 +31,27 @@ class SessionState:
             self, labels=dict(self.labels), unlabeled=dict(self.unlabeled), answers=dict(self.answers)
         )
 
-    def votes(self, bag: int) -> dict[str, Label]:
-        """Each annotator's latest label for the bag. Uploaded and final labels are not opinions."""
-        return {
-            answer["annotator"]: decode_label(answer["label"])
-            for answer in self.answers.get(bag, ())
-            if answer["action"] == "label" and not answer.get("uploaded") and not answer.get("final")
-        }
+    @property
+    def unusable(self) -> frozenset[int]:
+        return frozenset(bag for bag, state in self.unlabeled.items() if state in ("excluded", "deleted"))
 
-    def is_half_answered(self, bag: int) -> bool:
-        """Whether it is open and holds a place in the label budget, as `rule.lua` decides that."""
-        actions = {answer["action"] for answer in self.answers.get(bag, ())}
-        return self.unlabeled.get(bag) == "open" and "label" in actions and "skip" not in actions
+    def label_answers(self, bag: int) -> list[AnswerEvent]:
+        return [answer for answer in self.answers.get(bag, ()) if answer["action"] == "label"]
 
     def apply(self, event: Event) -> None:
         self.version, self.changed_at = event["id"], event["at"]
         if event["kind"] == "settings":
             self.settings = orjson.loads(event["settings"])
         elif event["kind"] == "bags":
-            self.segments += (event["segment"],)
+            self.segments += (segment := event["segment"],)
+            self.unlabeled |= {segment["first"] + at: "deleted" for at in segment.get("deleted", ())}
         elif event["kind"] == "audit":
-            self.audit = dict(orjson.loads(event.get("sample", "[]")))
+            if self.audit:
+                self.at_audit_ends += (self.copy(),)
+            sample = orjson.loads(event.get("sample", "[]"))
+            self.audit = {bag: weight for bag, weight in sample if self.unlabeled.get(bag) != "deleted"}
             self.ever_audited |= frozenset(self.audit)
-        else:
+        elif event["kind"] == "answer" or event["kind"] == "undo" or event["kind"] == "settle":
             self._apply_outcome(event)
 
     def _apply_outcome(self, event: AnswerEvent | UndoEvent | SettleEvent) -> None:

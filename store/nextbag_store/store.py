@@ -9,15 +9,18 @@ from pathlib import Path
 
 from redis import RedisError
 
-from nextbag_store.blobs import PIN_SECONDS, Blobs
+from nextbag_store import jobs, leases
+from nextbag_store.blobs import Blobs
 from nextbag_store.connection import check_durability, check_server, connect
 from nextbag_store.errors import Conflict, Missing
 from nextbag_store.files import Files
-from nextbag_store.format import open_database
+from nextbag_store.migrations import open_database
 from nextbag_store.queue import JobQueue
 from nextbag_store.scripts import script
 from nextbag_store.session import KEYS, Refused, StoredSession
 from nextbag_store.tokens import Tokens
+
+CREATION_SECONDS = 24 * 3600  # how long a restore may take
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ class Store:
         check_server(self.redis)
         check_server(self.queue.redis)
         check_durability(self.redis, confirmed=confirmed_durable)
-        open_database(self.redis)
+        open_database(self.redis, self.by_uid)
         self.blobs.check_shared(may_start_over=alone and not self.redis.exists("nextbag:sessions"))
 
     def by_uid(self, uid: str) -> StoredSession:
@@ -87,24 +90,29 @@ class Store:
             raise taken
         session = self.by_uid(uuid.uuid4().hex)
         with self.redis.pipeline() as pipeline:
-            pipeline.zadd("nextbag:unnamed", {session.uid: time.time() + PIN_SECONDS})
+            pipeline.zadd("nextbag:unnamed", {session.uid: time.time() + CREATION_SECONDS})
             pipeline.hset(session.key("info"), "request_key", request_key).execute()
         try:
             yield session
         except Exception:
             with contextlib.suppress(RedisError):
-                self._purge(session)
+                self.delete(session)
             raise
         try:
             session.run("name_session", id=session_id, uid=session.uid)
         except Refused:
-            self._purge(session)
+            self.delete(session)
             raise taken from None
         session.id = session_id
 
-    def delete(self, session: StoredSession) -> None:
-        session.run("unname_session", id=session.id, uid=session.uid)
-        self._purge(session)
+    def revoke_token(self, token_id: str) -> None:
+        """Frees the bags leased under its name, where no other token of that name can answer them."""
+        revoked = self.tokens.revoke(token_id)
+        namesakes = {token.session_uid for token in self.tokens.all() if token.name == revoked.name}
+        for uid in map(bytes.decode, self.redis.hvals("nextbag:sessions")):
+            if revoked.name and revoked.session_uid in (None, uid) and namesakes.isdisjoint([None, uid]):
+                with contextlib.suppress(Missing):
+                    leases.release(self.by_uid(uid), revoked.name)
 
     def deleted_among(self, uids: Sequence[str]) -> list[str]:
         with self.redis.pipeline(transaction=False) as pipeline:
@@ -115,13 +123,15 @@ class Store:
     def collect(self) -> None:
         """Clears what killed processes left: half-made or half-deleted sessions, and loose files."""
         for uid in self.redis.zrangebyscore("nextbag:unnamed", 0, time.time()):
-            self._purge(self.by_uid(uid.decode()))
+            self.delete(self.by_uid(uid.decode()))
         self.blobs.collect()
 
-    def _purge(self, session: StoredSession) -> None:
+    def delete(self, session: StoredSession) -> None:
+        """Each step frees memory before it uses any, so this works on a Redis that is full."""
         self.tokens.revoke_for(session.uid)
-        self.blobs.release(
-            session.key(), [digest.decode() for digest in self.redis.smembers(session.key("blobs"))]
-        )
-        with self.redis.pipeline() as pipeline:
-            pipeline.unlink(*map(session.key, KEYS)).zrem("nextbag:unnamed", session.uid).execute()
+        script(self.redis, "delete_session")(keys=[session.key()], args=[session.uid, *KEYS])
+        with contextlib.suppress(RedisError):  # a worker also notices by itself
+            jobs.cancel_all(self.queue, session.uid, Missing(f"The session {session.id!r} has been deleted."))
+        self.blobs.release(session.key(), session.kept_files())
+        self.redis.unlink(session.key("blobs"))
+        self.redis.zrem("nextbag:unnamed", session.uid)

@@ -63,9 +63,11 @@ class Tokens:
         tokens = (Token(**orjson.loads(stored)) for stored in self._redis.hvals(_KEY))
         return sorted(tokens, key=lambda token: (token.created_at, token.digest))
 
-    def revoke(self, token_id: str) -> None:
-        if not self._redis.hdel(_KEY, token_id):
+    def revoke(self, token_id: str) -> Token:
+        if not (stored := self._redis.hget(_KEY, token_id)):
             raise Missing(f"There is no token with the id {token_id!r:.40}.")
+        self._redis.hdel(_KEY, token_id)
+        return Token(**orjson.loads(stored))
 
     def revoke_for(self, session_uid: str) -> None:
         self._revoke_where(lambda token: token.session_uid == session_uid)

@@ -4,12 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
-from nextbag_store import media
-from nextbag_store.errors import Conflict, Invalid
+from nextbag_store.errors import Conflict, Invalid, Missing, Unavailable
 from nextbag_store.events import NO_NAME, Label, encode_label
-from nextbag_store.pool import find_numbers, locate
+from nextbag_store.matrices import are_equal
+from nextbag_store.pool import find_numbers, locate, numbers_of
 from nextbag_store.segments import IncomingBags, Segment, write_segment
 from nextbag_store.session import Refused, StoredSession
 
@@ -21,18 +19,21 @@ class Uploaded:
     labeled: int
 
 
-def check_width(session: StoredSession, bags: IncomingBags) -> None:
-    features = int(session.info().get("features", bags.features))
+def check_features(session: StoredSession, bags: IncomingBags) -> None:
+    info = session.info()
+    features = int(info.get("features", bags.features))
     if features != bags.features:
         raise Invalid(
             f"Bag {bags.records[0]['bag_id']!r} has the wrong width: {bags.features} features, "
             f"where the session's bags have {features}."
         )
+    if "features" in info and ("sparse" in info) != bags.sparse:
+        raise Unavailable("Another upload has just decided whether the session is sparse. Send this again.")
 
 
 def add_bags(session: StoredSession, bags: IncomingBags, labels: Mapping[int, Label]) -> Uploaded:
     """`labels` go by position in the upload."""
-    check_width(session, bags)
+    check_features(session, bags)
     bag_ids = [record["bag_id"] for record in bags.records]
     with session.blobs.pinned() as pins:
         sent = write_segment(pins, bags)
@@ -49,12 +50,8 @@ def add_bags(session: StoredSession, bags: IncomingBags, labels: Mapping[int, La
                 )
                 return Uploaded(added=len(new), unchanged=len(known), labeled=reply["labeled"])
             except Refused as refusal:
-                if refusal.cause == "other_label":
-                    raise Conflict(
-                        f"Bag {refusal.detail!r} was uploaded before with another label. "
-                        "To correct a label, send an answer."
-                    ) from None
-                check_width(session, bags)
+                _check_labels(refusal)
+                check_features(session, bags)
                 known = _known_bags(session, sent, bag_ids)
 
 
@@ -83,7 +80,7 @@ def _known_bags(session: StoredSession, sent: Segment, bag_ids: Sequence[str]) -
             continue
         before: Mapping[str, Any] = stored.record(place)
         changed = [name for name, value in sent.record(position).items() if before.get(name) != value]
-        if not np.array_equal(stored.bag(place), sent.bag(position)):
+        if not are_equal(stored.bag(place), sent.bag(position)):
             changed.insert(0, "instances")
         if changed:
             raise Conflict(
@@ -93,18 +90,23 @@ def _known_bags(session: StoredSession, sent: Segment, bag_ids: Sequence[str]) -
     return known
 
 
-def register(session: StoredSession, segment: Segment, at: int | None = None) -> None:
-    """Adds a segment that is already stored and pinned."""
-    bag_ids = [record["bag_id"] for record in segment.records()]
-    session.write("add_bags", segment=segment.entry, bag_ids=bag_ids, labels=[], at=at)
+def add_labels(session: StoredSession, labels: Mapping[str, Label]) -> int:
+    """For bags that are already there, with the weight of labels that came with them."""
+    bag_ids = list(labels)
+    known = dict(enumerate(numbers_of(session, bag_ids)))
+    answers = _as_answers(dict(enumerate(labels.values())), bag_ids, [], known)
+    try:
+        return int(session.write("add_bags", bag_ids=[], labels=answers)["labeled"])
+    except Refused as refusal:
+        _check_labels(refusal)
+        raise
 
 
-def share_pool(source: StoredSession, target: StoredSession) -> None:
-    """Gives an empty session the bags and media of another, without copying a file."""
-    with source.blobs.pinned() as pins:
-        places, events = media.places(source), source.events()
-        segments = [event["segment"] for event in events if event["kind"] == "bags"]
-        source.pin_files(pins)
-        for entry in segments:
-            register(target, Segment(source.blobs.files, entry))
-        media.point(target, places)
+def _check_labels(refusal: Refused) -> None:
+    if refusal.cause == "deleted_bag":
+        raise Missing(f"Bag {refusal.detail!r} has just been deleted.") from None
+    if refusal.cause == "other_label":
+        raise Conflict(
+            f"Bag {refusal.detail!r} was uploaded before with another label. "
+            "To correct a label, send an answer."
+        ) from None

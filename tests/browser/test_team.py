@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 
 from tests.browser.chromium import button, give_name, go_to, press, shown_bag
 from tests.browser.displays import standing
+from tests.servers import wait_for
 
 pytestmark = pytest.mark.browser
 
@@ -74,3 +75,37 @@ def test_an_undone_bag_goes_to_nobody_else_until_its_annotator_leaves(page, sess
     with page.expect_response("**/leases/release*"):
         go_to(page, "Progress")
     assert len(session.next_query(60)) == 60
+
+
+def test_closing_one_of_two_tabs_leaves_the_bag_with_the_other(visit, client, session):
+    link = session.link(client.issue_token("annotator-2", session=session.id).token)
+    first, second = visit(link), visit(link)
+    bag_id = shown_bag(first)
+    assert shown_bag(second) == bag_id
+    with second.expect_response("**/leases/release*"):
+        second.evaluate("dispatchEvent(new Event('pagehide'))")
+    assert [lease.bag_id for lease in session.leases()] == [bag_id]
+    first.goto("about:blank")
+    wait_for(lambda: not list(session.leases()))
+
+
+@pytest.mark.parametrize("is_taken", [False, True])
+def test_a_lease_that_ended_offline_is_retaken_or_its_loss_is_told(page, session, is_taken):
+    bag_id = shown_bag(page)
+    page.context.set_offline(True)
+    session.release(annotator="annotator-1")
+    if is_taken:
+        assert bag_id in {query.bag_id for query in session.next_query(60, annotator="annotator-2")}
+    with page.expect_response("**/leases/renew*"):
+        page.context.set_offline(False)
+    [lease] = [lease for lease in session.leases() if lease.bag_id == bag_id]
+    assert lease.annotator == ("annotator-2" if is_taken else "annotator-1")
+    expect(page.get_by_text("while you were away")).to_have_count(int(is_taken))
+
+
+def test_undoing_a_skip_does_not_bring_back_a_bag_that_someone_else_has(page, session):
+    skipped, shown = press(page, "s"), shown_bag(page)
+    assert skipped in {query.bag_id for query in session.next_query(60, annotator="annotator-2")}
+    page.keyboard.press("u")
+    expect(page.get_by_text("is no longer free")).to_be_visible()
+    assert shown_bag(page) == shown

@@ -11,7 +11,7 @@ from marshmallow import fields
 from marshmallow.validate import OneOf
 
 from nextbag import limits, replies, settings
-from nextbag_schemas import answers, bags, base, predictions, progress, queries, sessions, tokens
+from nextbag_schemas import answers, bags, base, jobs, predictions, progress, queries, sessions, tokens
 from nextbag_schemas import limits as api_limits
 
 # What the calls return. The replies inside these are found by following their fields.
@@ -19,6 +19,7 @@ SCHEMAS = {
     replies.Answer: answers.Answer,
     replies.BagInfo: bags.Bag,
     replies.Download: base.FromModel,
+    replies.Job: jobs.Job,
     replies.Lease: queries.Lease,
     replies.Prediction: predictions.Prediction,
     replies.Progress: progress.Progress,

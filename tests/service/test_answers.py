@@ -13,9 +13,9 @@ def test_codes_follow_the_positive_class_not_the_order(client, given, label):
     assert session.answer("a", given).label == label
 
 
-def test_the_latest_answer_stands_and_undo_restores_the_one_before(session):
+def test_an_annotators_latest_answer_stands_and_undo_restores_the_one_before(session):
     first = session.answer("bag-000", "positive", annotator="a")
-    second = session.answer("bag-000", "negative", annotator="b")
+    second = session.answer("bag-000", "negative", annotator="a")
     assert (first.replaced, second.replaced, session.bag("bag-000").label) == (False, True, "negative")
     session.undo(second)
     session.undo(second)
@@ -24,7 +24,7 @@ def test_the_latest_answer_stands_and_undo_restores_the_one_before(session):
     assert (session.bag("bag-000").label, session.status().counts.labeled) == (None, 0)
     assert [(each.annotator, each.label, each.undone) for each in session.history(bag_id="bag-000")] == [
         ("a", "positive", True),
-        ("b", "negative", True),
+        ("a", "negative", True),
     ]
     with pytest.raises(NotFound):
         session.undo(1)

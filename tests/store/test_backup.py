@@ -94,7 +94,7 @@ def test_a_changed_name_is_noticed_though_the_log_still_makes_sense(backup, refu
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda manifest: manifest.update(format=2, events=None), "format version 2.*Upgrade"),
+        (lambda manifest: manifest.update(format=99, events=None), "format version 99.*Upgrade"),
         (lambda manifest: manifest["events"][-1].update(bag_label="0"), "contradicts itself"),
         (lambda manifest: manifest["events"].pop(1), "not a whole Nextbag backup"),
         (lambda manifest: manifest["media"][0][1].update(blob="../token"), "damaged"),

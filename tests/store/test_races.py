@@ -5,12 +5,13 @@ import os
 import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 
 from nextbag_schemas.sessions import new_settings
-from nextbag_store import blobs, model, uploads
+from nextbag_store import blobs, jobs, model, uploads
 from nextbag_store.blobs import Pins
 from nextbag_store.errors import Unavailable
 from nextbag_store.queue import REPORTS
@@ -37,11 +38,7 @@ def session(store):
 def test_an_older_model_never_replaces_a_newer_one(session):
     uploads.add_bags(session, one_bag(), {})
     for version in (2, 1):
-        model.publish(
-            session,
-            version,
-            model.Shortlist([{"bag": 0, "reason": f"v{version}"}], {}, {}, False, None, 0),
-        )
+        model.publish(session, version, model.Shortlist(chosen=[0], reason=f"v{version}"))
     model.publish_failure(session, 1, "late")
     status = model.model_status(session)
     assert (status.model_version, status.error) == (2, None)
@@ -72,12 +69,12 @@ def test_a_collector_that_stalled_leaves_the_file_alone(monkeypatch, store):
     run = blobs.script
 
     def stalling(redis, name):
-        def condemn_and_stall(**request):
-            condemned = run(redis, name)(**request)
+        def allow_and_stall(**request):
+            may_delete = run(redis, name)(**request)
             Pins(store.blobs).write([b"wanted again"])  # waits for the bar to lift
-            return condemned
+            return may_delete
 
-        return condemn_and_stall if name == "condemn" else run(redis, name)
+        return allow_and_stall if name == "begin_file_deletion" else run(redis, name)
 
     monkeypatch.setattr(blobs, "DELETE_SECONDS", 1)
     monkeypatch.setattr(blobs, "script", stalling)
@@ -87,8 +84,9 @@ def test_a_collector_that_stalled_leaves_the_file_alone(monkeypatch, store):
 
 def test_what_killed_processes_left_is_cleared_in_the_end(monkeypatch, store, session):
     uploads.add_bags(session, one_bag(), {})
-    session.run("unname_session", id=session.id, uid=session.uid)  # a deletion, cut short
-    monkeypatch.setattr(blobs, "PIN_SECONDS", 0)
+    with patch.object(store.blobs, "release", side_effect=SystemExit), pytest.raises(SystemExit):
+        store.delete(session)  # cut short
+    monkeypatch.setattr(blobs, "ABANDONED_SECONDS", 0)
     write_segment(Pins(store.blobs), one_bag(2.0))  # an upload, cut short
     (half_written := store.blobs.files.scratch / "half").touch()
     os.utime(half_written, (0, 0))
@@ -116,14 +114,14 @@ def test_a_file_that_others_may_have_mapped_is_not_replaced(store):
 def test_a_report_whose_worker_died_is_asked_again(store):
     queue = store.queue
 
-    def next_mailbox():
+    def next_job():
         queue.claim("survivor", [])
         time.sleep(0.1)
         return [job.args[1] for job in queue.queue(REPORTS).jobs[1:]]
 
     with ThreadPoolExecutor() as threads:
-        result = threads.submit(queue.report, "uid", 1, "progress", {})
+        result = threads.submit(jobs.run, queue, "uid", 1, "progress", {})
         [job] = wait_for(lambda: queue.queue(REPORTS).jobs)
-        queue.start_report(job.args[1], "dead")
-        queue.deliver(wait_for(next_mailbox)[0], "done")
+        jobs.note_progress(queue, "uid", job.args[1], "dead", 0, None)
+        jobs.finish(queue, "uid", wait_for(next_job)[0], "done")
         assert result.result() == "done"

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 from hypothesis.stateful import run_state_machine_as_test as run_machine
 
-from tests.store.reference import Said, outcome
+from tests.store.reference import Said, outcome, predecessor, weighed
 
 CLASSES = ["owl", "wren", "jay"]
 BAG_IDS = ["a", "b/c", "д", "4"]
@@ -70,14 +70,11 @@ class Session(RuleBasedStateMachine):
         if said.bag_id not in self.bags:
             self.call("POST", "/answers", 404, **request)
             return
-        rivals = [
-            earlier
-            for earlier in self.standing(said.bag_id)
-            if earlier.action == said.action
-            and (earlier.annotator == said.annotator or (said.action, said.needed) == ("label", 1))
-        ]
+        said = weighed(said, self.standing(said.bag_id))
+        rival = predecessor(said, self.standing(said.bag_id))
+        repeats = rival is not None and vars(replace(rival, needed=said.needed)) == vars(said)
         [answer] = self.call("POST", "/answers", **request)["answers"]
-        assert (answer["id"] in self.answers) == (rivals[-1:] == [said])  # saying it again adds nothing
+        assert (answer["id"] in self.answers) == repeats  # saying it again adds nothing
         self.answers.setdefault(answer["id"], said)
         self.requests.append((request, answer["id"]))
         self.leases.discard((said.bag_id, said.annotator))
@@ -91,9 +88,17 @@ class Session(RuleBasedStateMachine):
         for annotator, label in votes.items():
             self.answer(bag_id, annotator, label)
 
-    @rule(bag_id=bag_ids, label=labels)
-    def overrule(self, bag_id, label):
-        self.send(Said(bag_id, "admin", "label", label, 1, self.answers_per_bag > 1), label=label, final=True)
+    @rule(bag_id=bag_ids, annotator=annotators, label=labels)
+    def overrule(self, bag_id, annotator, label):
+        self.send(Said(bag_id, annotator, "label", label, 1, True), label=label, final=True)
+
+    @rule(bag_id=st.sampled_from(BAG_IDS[1:]))
+    def delete(self, bag_id):
+        self.call("DELETE", "/bags", 204 if bag_id in self.bags else 404, params={"bag_id": bag_id})
+        self.bags = [each for each in self.bags if each != bag_id]
+        self.answers = {id: said for id, said in self.answers.items() if said.bag_id != bag_id}
+        self.requests = [(request, id) for request, id in self.requests if id in self.answers]
+        self.leases = {lease for lease in self.leases if lease[0] != bag_id}
 
     @rule(bag_id=bag_ids, annotator=annotators, action=st.sampled_from(["skip", "exclude"]))
     def pass_over(self, bag_id, annotator, action):
@@ -167,6 +172,7 @@ class Session(RuleBasedStateMachine):
         outcomes = [outcome(self.standing(bag_id)) for bag_id in self.bags]
         for state in ("labeled", "review", "excluded"):
             assert counts[state] == sum(found == state for found, _ in outcomes)
+        assert counts["bags"] == counts["instances"] == len(self.bags)
         assert counts["classes"] == {name: outcomes.count(("labeled", name)) for name in CLASSES}
 
 

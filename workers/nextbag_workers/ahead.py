@@ -1,17 +1,19 @@
 """Uses the annotator's thinking time to prepare the models that the likely answers will need."""
 
+from dataclasses import replace
+
 from nextbag_store.events import Label
-from nextbag_store.leases import Demand
+from nextbag_store.leases import ShortlistRequest
 from nextbag_workers.shortlist import build_shortlist
-from nextbag_workers.view import View
+from nextbag_workers.version import SessionVersion
 
 MOST_OPEN_BAGS = 2  # with more, the next answer is too hard to guess
 LIKELY_CLASSES = 3
 
 
-def _likely_labels(view: View, bag: int) -> list[Label]:
-    prediction, classes = view.fitted.explain([bag])[0], view.classes
-    if view.state.settings["multi_label"]:
+def _likely_labels(session: SessionVersion, bag: int) -> list[Label]:
+    prediction, classes = session.cached.explain([bag])[0], session.classes
+    if session.state.settings["multi_label"]:
         predicted = tuple(sorted(map(classes.index, prediction["prediction"] or ())))
         return list(dict.fromkeys([predicted, ()]))
     scores = prediction.get("scores") or {prediction["prediction"]: 1}
@@ -19,14 +21,14 @@ def _likely_labels(view: View, bag: int) -> list[Label]:
     return [(index,) for index in likeliest[:LIKELY_CLASSES]]
 
 
-def prepare_ahead(view: View, demand: Demand) -> None:
+def prepare_ahead(session: SessionVersion, request: ShortlistRequest) -> None:
     """Leaves its results in the trainer, where the real round finds them by the same calls."""
-    upcoming = [lease.bag for lease in demand.leases]
-    upcoming = upcoming or [entry["bag"] for entry in build_shortlist(view, demand).entries[:1]]
-    if len(set(upcoming)) > MOST_OPEN_BAGS:
+    upcoming = dict.fromkeys(request.leased or build_shortlist(session, request)["chosen"][:1])
+    if len(upcoming) > MOST_OPEN_BAGS:
         return
-    for bag in dict.fromkeys(upcoming):
-        if bag < view.state.bags and bag not in view.held_out:
-            others = [lease for lease in demand.leases if lease.bag != bag]
-            for label in _likely_labels(view, bag):
-                build_shortlist(view.after(bag, label), Demand(others, demand.needs, demand.releases))
+    for bag in upcoming:
+        if bag < session.state.bags and bag not in session.held_out:
+            to_explain = [other for other in request.to_explain if other != bag]
+            then = replace(request, started=request.started - {bag}, to_explain=to_explain)
+            for label in _likely_labels(session, bag):
+                build_shortlist(session.after(bag, label), then)

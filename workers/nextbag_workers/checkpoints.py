@@ -1,61 +1,67 @@
 """The models at fixed label counts. They follow from the log alone, so timing cannot change them."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nextbag_learning import stability
-from nextbag_workers.view import View
+from nextbag_workers.version import SessionVersion
 
-WATCHED_BAGS = 50_000  # stability is taken on at most about this many, evenly spread over the pool
+WATCHED_BAGS = 50_000  # stability is taken on the labeled bags and about this many, evenly spread
 
 
 @dataclass(frozen=True)
 class Checkpoint:
     labels: int
-    predicted: NDArray[np.bool_]  # (watched bags, sought classes)
-    unlabeled: NDArray[np.bool_]  # (watched bags,)
+    predicted: NDArray[np.uint8]  # (bags, sought classes), as bits
     audit_scores: NDArray[np.floating]  # (sought classes, audit bags)
     cross_validated_auc: float | None
 
     @property
     def nbytes(self) -> int:
-        return self.predicted.nbytes + self.unlabeled.nbytes + self.audit_scores.nbytes
+        return self.predicted.nbytes + self.audit_scores.nbytes
 
 
-def checkpoint_at(view: View, count: int) -> Checkpoint:
-    labels = dict(islice(view.training_labels.items(), count))
-    bags, audit = view.state.bags, list(view.state.audit)
-    fingerprint = hash((bags, tuple(labels.items()), tuple(audit)))
-    remembered = view.trainer.checkpoints
-    if (count, fingerprint) not in remembered:
-        is_latest = count == len(view.training_labels)
-        model = view.fitted.model if is_latest else view.trainer.fit_once(labels)
-        watched = slice(0, bags, max(1, bags // WATCHED_BAGS))
-        unlabeled = np.ones(bags, dtype=bool)
-        unlabeled[list(labels)] = False
+def checkpoint_at(session: SessionVersion, count: int) -> Checkpoint:
+    training_set, audit = session.training_set_at(count), list(session.state.audit)
+    remembered, key = session.trainer.checkpoints, (training_set.fingerprint, tuple(audit))
+    checkpoint: Checkpoint | None = remembered.get(key)
+    if checkpoint is None:
+        is_latest = count == len(session.training_labels)
+        model = session.model if is_latest else session.trainer.learner.fit(training_set)
         checkpoint = Checkpoint(
             labels=count,
-            predicted=model.predicted()[watched][:, view.sought_classes],
-            unlabeled=unlabeled[watched].copy(),
-            audit_scores=np.array([model.scores(index)[audit] for index in view.sought_classes]),
+            predicted=np.packbits(model.predicted()[:, session.sought_classes]),
+            audit_scores=np.array([model.scores(index)[audit] for index in session.sought_classes]),
             cross_validated_auc=model.cross_validated_auc(),
         )
         # A correction, or an answer prepared for and not given, leaves a checkpoint that nobody will ask for.
-        for outdated in [key for key, each in remembered.items() if each.labels == count][:-2]:
-            del remembered[outdated]
-        remembered[count, fingerprint] = checkpoint
-    found: Checkpoint = remembered[count, fingerprint]
-    return found
+        for outdated in [key for key, each in remembered.copy().items() if each.labels == count][:-2]:
+            remembered.pop(outdated, None)
+        remembered[key] = checkpoint
+    return checkpoint
 
 
-def stabilities(checkpoints: Sequence[Checkpoint]) -> list[float | None]:
+def stabilities(session: SessionVersion, checkpoints: Sequence[Checkpoint]) -> list[float | None]:
     """One value for each checkpoint; the first has nothing to be compared with."""
+    bags, in_order = session.state.bags, list(session.training_labels)
+    shape = bags, len(session.sought_classes)
+    labeled_at = np.full(bags, bags)
+    labeled_at[in_order] = np.arange(len(in_order))
+    is_watched = labeled_at < bags
+    is_watched[:: max(1, bags // WATCHED_BAGS)] = True
+    is_watched[list(session.state.unusable)] = False
+    watched = np.flatnonzero(is_watched)
+
+    def predicted(checkpoint: Checkpoint) -> NDArray[np.bool_]:
+        return np.unpackbits(checkpoint.predicted, count=math.prod(shape)).reshape(shape)[watched].view(bool)
+
     values = [
-        stability(before.predicted[after.unlabeled], after.predicted[after.unlabeled])
+        stability(predicted(before), predicted(after), labeled_at[watched] < after.labels)
         for before, after in pairwise(checkpoints)
     ]
     return [None, *values] if checkpoints else []

@@ -1,11 +1,12 @@
 """A session's pool as a worker holds it: mapped features, and the records read on demand."""
 
+import threading
 from bisect import bisect_right
 from collections.abc import Sequence
 
 from nextbag_learning import Bags, Pool
 from nextbag_store.files import Files
-from nextbag_store.segments import MAP_FROM_BYTES, Segment, SegmentEntry
+from nextbag_store.segments import Segment, SegmentEntry
 
 GROUP_BYTES = 100  # a rough size for one remembered group
 
@@ -22,7 +23,8 @@ class OpenPool:
         self._groups: dict[int, str | None] = {}
         self._members: dict[str, list[int]] = {}
         self._segments_grouped = 0
-        self._loaded_bytes = 0
+        self._grouping = threading.Lock()
+        self._loaded_bytes = self.feature_bytes = 0
 
     @property
     def nbytes(self) -> int:
@@ -34,8 +36,8 @@ class OpenPool:
             segment = Segment(self._files, entry)
             self.features.append(as_bags(segment))
             self.segments.append(segment)
-            size = segment.instances.nbytes
-            self._loaded_bytes += segment.offsets.nbytes + (size if size < MAP_FROM_BYTES else 0)
+            self._loaded_bytes += segment.loaded_bytes
+            self.feature_bytes += segment.feature_bytes
 
     def group_of(self, bag: int) -> str | None:
         if bag not in self._groups:
@@ -45,9 +47,10 @@ class OpenPool:
 
     def members(self) -> dict[str, list[int]]:
         """Every group's bags. This reads all the records, which only an audit needs."""
-        for segment in self.segments[self._segments_grouped :]:
-            for bag, record in zip(segment.numbers, segment.records(), strict=True):
-                if "group" in record:
-                    self._members.setdefault(record["group"], []).append(bag)
-            self._segments_grouped += 1
+        with self._grouping:
+            for segment in self.segments[self._segments_grouped :]:
+                for bag, record in zip(segment.numbers, segment.records(), strict=True):
+                    if "group" in record:
+                        self._members.setdefault(record["group"], []).append(bag)
+                self._segments_grouped += 1
         return self._members

@@ -1,6 +1,8 @@
 """One session that a worker keeps in memory."""
 
+import contextlib
 import logging
+import threading
 import time
 
 from redis import RedisError
@@ -13,9 +15,10 @@ from nextbag_store.session import StoredSession
 from nextbag_store.state import SessionState
 from nextbag_workers.ahead import prepare_ahead
 from nextbag_workers.pool import OpenPool
+from nextbag_workers.scheduling import Job
 from nextbag_workers.shortlist import build_shortlist
 from nextbag_workers.trainer import NewLearner, Trainer
-from nextbag_workers.view import View
+from nextbag_workers.version import SessionVersion
 
 FATAL_ATTEMPTS = 3
 ANSWER_BYTES = 1500  # a rough size for one remembered answer
@@ -24,33 +27,57 @@ logger = logging.getLogger(__name__)
 
 
 class WarmSession:
+    """One job at a time trains it. Reports work on the last version that has a model, which never changes."""
+
     def __init__(self, stored: StoredSession, new_learner: NewLearner) -> None:
         self.stored = stored
+        self.is_prepared = True
+        self.nbytes = 0
         self._new_learner = new_learner
+        self._training, self._next_in_line = threading.Lock(), threading.Lock()
         self._error = ""
         self._start_over()
 
     def _start_over(self) -> None:
-        self.feature_bytes = 0
         self._state = SessionState()
         self._last_event: Event | None = None
         self._pool = OpenPool(self.stored.blobs.files)
         self._trainer: Trainer | None = None
-        self._trained: View | None = None
+        self._trained: SessionVersion | None = None
 
     @property
-    def nbytes(self) -> int:
-        caches = self._trainer.nbytes if self._trainer else 0
-        return caches + self._pool.nbytes + ANSWER_BYTES * len(self._state.answers)
+    def feature_bytes(self) -> int:
+        return self._pool.feature_bytes
 
-    def latest(self) -> View:
-        """The newest version that has a model."""
-        if self._trained is None:
-            raise Conflict(f"The session has no model, because training failed: {self._error}")
-        return self._trained
+    def measure(self) -> None:
+        trainer = self._trainer
+        answers = len(self._state.answers) + sum(len(each.answers) for each in self._state.at_audit_ends)
+        self.nbytes = (trainer.nbytes if trainer else 0) + self._pool.nbytes + ANSWER_BYTES * answers
 
-    def has_model_of(self, version: int) -> bool:
-        return self._trained is not None and self._trained.state.version >= version
+    def train(self, job: Job) -> None:
+        """A job that is already waiting to train will absorb this one's events too."""
+        if not self._next_in_line.acquire(blocking=False):
+            return
+        with contextlib.ExitStack() as in_line:
+            in_line.callback(self._next_in_line.release)
+            with job.holding(self._training):
+                in_line.close()
+                self._catch_up()
+
+    def _trained_since(self, version: int) -> SessionVersion | None:
+        trained = self._trained
+        return trained if trained and trained.state.version >= version else None
+
+    def at_least(self, version: int, job: Job) -> SessionVersion:
+        """The newest version that has a model, after training if that is older than the one asked for."""
+        if trained := self._trained_since(version):
+            return trained
+        with job.holding(self._training):
+            if not self._trained_since(version):
+                self._catch_up()
+            if self._trained is None:
+                raise Conflict(f"The session has no model, because training failed: {self._error}")
+            return self._trained
 
     def _absorb_events(self) -> None:
         events = self.stored.events(after=max(0, self._state.version - 1))
@@ -59,10 +86,15 @@ class WarmSession:
             self._start_over()
             events = self.stored.events()
         for event in events:
+            # A deletion has also changed the events before it.
+            if event["kind"] == "delete" and self._state.unlabeled.get(event["bag"]) != "deleted":
+                self._start_over()
+                return self._absorb_events()
             self._state.apply(event)
             self._last_event = event
+        return None
 
-    def catch_up(self) -> None:
+    def _catch_up(self) -> None:
         """Absorbs every pending event, and publishes the shortlist or the reason that there is none."""
         stored, started = self.stored, time.perf_counter()
         before = self._state.version
@@ -75,8 +107,8 @@ class WarmSession:
             return
 
         try:
-            view = self._view()
-            shortlist = build_shortlist(view, leases.demand(stored))
+            session = self._latest()
+            shortlist = build_shortlist(session, leases.shortlist_request(stored))
         except (RedisError, Missing):
             raise
         except Exception as error:
@@ -84,8 +116,9 @@ class WarmSession:
             self._fail(version, f"{type(error).__name__}: {error}")
         else:
             published_at = model.publish(stored, version, shortlist)
-            self._trained = view
-            view.trainer.keep_only([view.fitted])
+            self._trained = session
+            self.is_prepared = False
+            session.trainer.keep_only(session.training_set)
             if before < version:
                 seconds = {"retrain": time.perf_counter() - started}
                 if before:  # a cold rebuild may come days after the last write
@@ -95,19 +128,21 @@ class WarmSession:
             stored.queue.end_attempt(stored.uid, version)
 
     def prepare_ahead(self) -> None:
-        if self._trained and self._trained.state.version == self._state.version:
-            prepare_ahead(self._trained, leases.demand(self.stored))
-
-    def _view(self) -> View:
-        opened = len(self._pool.segments)
+        """If it is cancelled, it stays due."""
+        trained = self._trained
         try:
-            self._pool.extend(self._state.segments)
-        finally:
-            self.feature_bytes += sum(segment.instances.nbytes for segment in self._pool.segments[opened:])
+            if trained and trained.state.version == self._state.version:
+                prepare_ahead(trained, leases.shortlist_request(self.stored))
+        except Exception:  # the real round will meet the same fault, and report it
+            logger.info("Could not prepare ahead", exc_info=True, extra={"session_uid": self.stored.uid})
+        self.is_prepared = trained is self._trained
+
+    def _latest(self) -> SessionVersion:
+        self._pool.extend(self._state.segments)
         config = LearnerConfig.from_settings(self._state.settings)
         if self._trainer is None or self._trainer.config != config:
             self._trainer = Trainer(config, self._pool, self._new_learner)
-        return View(self._state.copy(), self._trainer)
+        return SessionVersion(self._state.copy(), self._trainer)
 
     def _fail(self, version: int, error: str) -> None:
         self._error = error

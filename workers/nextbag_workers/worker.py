@@ -1,72 +1,109 @@
-"""The RQ worker. It does not fork, since a fork would drop the warm caches after every job."""
+"""The RQ worker. It runs jobs on threads, since a fork would drop the warm caches after every job."""
 
 import contextlib
 import logging
 import signal
+import sys
+import threading
 import time
+from collections.abc import Callable
 from typing import Any
 
+import rq
 from redis import RedisError
-from rq import Queue, SimpleWorker
 from rq.exceptions import DequeueTimeout
-from rq.job import Job
 from rq.serializers import JSONSerializer
 from threadpoolctl import threadpool_limits
 
+from nextbag_learning import load_solvers
 from nextbag_store.connection import REPLY_SECONDS
+from nextbag_store.queue import ANY_WORKER, KINDS
 from nextbag_store.store import Store
-from nextbag_workers.host import Host
-from nextbag_workers.jobs import current_host
+from nextbag_workers.scheduling import Job, Scheduler
+from nextbag_workers.sessions import WarmSessions
+from nextbag_workers.tasks import running
+from nextbag_workers.upkeep import upkeep
 
+AHEAD = "ahead"
 QUIET_SECONDS = 0.02  # answers that come back to back leave no time to prepare anything
 IDLE_SECONDS = 1.0
 RECONNECT_SECONDS = 0.2
 HEARTBEAT_SECONDS = 30
+SWITCH_SECONDS = 0.0005  # how long a thread waits for Python's lock; a round takes it hundreds of times
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 logger = logging.getLogger(__name__)
 
 
-class WarmWorker(SimpleWorker):
+class ThreadWorker(rq.SimpleWorker):
     # RQ raises the connection's timeout to this; its own would wait seven minutes for a lost host.
     connection_timeout = REPLY_SECONDS
 
-    def __init__(self, host: Host) -> None:
-        super().__init__(host.queues, connection=host.store.queue.redis, serializer=JSONSerializer)
-        self._host = host
+    def __init__(self, sessions: WarmSessions, scheduler: Scheduler, stopping: threading.Event) -> None:
+        queue = sessions.store.queue
+        self._kinds = {
+            queue.queue(kind, each): kind for kind in KINDS for each in (sessions.worker, ANY_WORKER)
+        }
+        super().__init__(list(self._kinds), connection=queue.redis, serializer=JSONSerializer)
+        self._sessions, self._scheduler, self._stopping = sessions, scheduler, stopping
         self._next_heartbeat = 0.0
-        host.run_waiting = self._run_waiting
 
-    def _dequeue(self, queues: list[Queue], timeout: float | None) -> tuple[Job, Queue] | None:
+    def _dequeue(self, seconds: float) -> tuple[rq.job.Job, rq.Queue] | None:
+        if not (
+            queues := [queue for queue, kind in self._kinds.items() if self._scheduler.has_room_for(kind)]
+        ):
+            time.sleep(seconds)
+            return None
         with contextlib.suppress(DequeueTimeout):
             # Redis takes fractions of a second, though RQ's annotation does not say so.
-            return Queue.dequeue_any(queues, timeout, self.connection, serializer=JSONSerializer)  # type: ignore[arg-type]
+            return rq.Queue.dequeue_any(queues, seconds, self.connection, serializer=JSONSerializer)  # type: ignore[arg-type]
         return None
 
     def dequeue_job_and_maintain_ttl(
         self, timeout: int | None, max_idle_time: int | None = None
-    ) -> tuple[Job, Queue] | None:
-        host = self._host
+    ) -> tuple[rq.job.Job, rq.Queue] | None:
+        seconds = QUIET_SECONDS
         try:
-            while not host.stopping:
-                host.tidy()
-                if found := self._dequeue(host.queues, QUIET_SECONDS if host.has_plans else IDLE_SECONDS):
+            while not self._stopping.is_set():
+                if found := self._dequeue(seconds):
                     return found
-                if host.has_plans:
-                    host.prepare_ahead()
-                else:
-                    self.heartbeat()
+                self.heartbeat()
+                seconds = QUIET_SECONDS if self._scheduler.jobs() or self._prepare_ahead() else IDLE_SECONDS
         except RedisError as error:  # RQ would log it as a crash
             logger.warning("Lost Redis: %s", error)
         return None
 
-    def execute_job(self, job: Job, queue: Queue) -> None:
+    def _prepare_ahead(self) -> Job | None:
+        """Starts on the session that was used last, among those that are not prepared."""
+        for uid, warm in reversed(self._sessions.all().items()):
+            if not warm.is_prepared:
+                return self._start(AHEAD, uid, warm.prepare_ahead)
+        return None
+
+    def _start(self, kind: str, uid: str, work: Callable[[], object]) -> Job:
+        def run(job: Job) -> None:
+            token = running.set((self._sessions, job))
+            try:
+                work()
+            finally:
+                running.reset(token)
+                self._sessions.keep_to_budget(uid, {each.session_uid for each in self._scheduler.jobs()})
+
+        return self._scheduler.start(kind, uid, run)
+
+    def execute_job(self, job: rq.job.Job, queue: rq.Queue) -> None:
         """Without RQ's registries. They serve to find lost jobs, which the next read does much sooner."""
-        try:
-            job.perform()
-        except Exception:
-            logger.exception("A job failed", extra={"job": job.description})
-        self.connection.delete(job.key)
+
+        def perform() -> None:
+            try:
+                job.perform()
+            finally:
+                self.connection.delete(job.key)
+
+        for other in self._scheduler.jobs():
+            if other.kind == AHEAD:
+                other.cancel()
+        self._start(self._kinds[queue], job.args[0], perform)
 
     def heartbeat(self, timeout: int | None = None, pipeline: Any = None) -> None:
         """RQ would send one after every job. The claims are what shows that a worker is alive."""
@@ -74,35 +111,43 @@ class WarmWorker(SimpleWorker):
             self._next_heartbeat = time.monotonic() + HEARTBEAT_SECONDS
             super().heartbeat(timeout, pipeline)
 
-    def _run_waiting(self, queues: list[Queue]) -> bool:
-        if found := self._dequeue(queues, None):
-            self.execute_job(*found)
-        return found is not None
-
-    def _install_signal_handlers(self) -> None:
-        """RQ's raise in the middle of any work that it takes for idleness, and talk to Redis."""
+    def request_stop(self, signum: Any, frame: Any) -> None:
+        """RQ's own would talk to Redis from a signal handler, and raise in the middle of dequeueing."""
+        _stop(self._stopping)
 
     def subscribe(self) -> None:
         """RQ's remote commands are not used, and their listener would outlive a lost connection."""
 
 
-def run_worker(store: Store, cache_bytes: int, threads: int) -> None:
-    """Works until SIGTERM or Ctrl-C, then finishes the job in hand. A second signal ends it at once."""
-    host = Host(store, cache_bytes, threads)
-    current_host.set(host)
-
-    def stop(*arguments: object) -> None:
-        host.stopping = True
-        for number in STOP_SIGNALS:
-            signal.signal(number, signal.SIG_DFL)
-
+def _stop(stopping: threading.Event) -> None:
+    stopping.set()
     for number in STOP_SIGNALS:
-        signal.signal(number, stop)
-    with host.on_duty(), threadpool_limits(1):  # the learners have threads of their own
-        while not host.stopping:
+        signal.signal(number, signal.SIG_DFL)
+
+
+def work(sessions: WarmSessions, stopping: threading.Event) -> None:
+    """Works until `stopping` is set, and then finishes the jobs in hand."""
+    scheduler = Scheduler(len(KINDS) + 1)
+    with upkeep(sessions, scheduler):
+        while not stopping.is_set():
             # RQ gives up when Redis goes away; the caches outlast that.
             try:
-                WarmWorker(host).work(logging_level="WARNING")
+                ThreadWorker(sessions, scheduler, stopping).work(logging_level="WARNING")
             except RedisError as error:
                 logger.warning("Waiting for Redis: %s", error)
-            time.sleep(0 if host.stopping else RECONNECT_SECONDS)
+            time.sleep(0 if stopping.is_set() else RECONNECT_SECONDS)
+        for job in scheduler.jobs():
+            if job.kind == AHEAD:
+                job.cancel()
+        scheduler.finish()
+
+
+def run_worker(store: Store, cache_bytes: int, threads: int) -> None:
+    """Works until SIGTERM or Ctrl-C. A second signal ends it at once."""
+    stopping = threading.Event()
+    for number in STOP_SIGNALS:
+        signal.signal(number, lambda *arguments: _stop(stopping))
+    sys.setswitchinterval(SWITCH_SECONDS)
+    load_solvers()
+    with threadpool_limits(1):  # the learners have threads of their own
+        work(WarmSessions(store, cache_bytes, threads), stopping)

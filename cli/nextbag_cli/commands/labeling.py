@@ -8,7 +8,7 @@ from nextbag_cli.output import as_text, echo_rows, warn_if_stale
 
 _UNLABELED = {
     "open": "has no label until more annotators have answered",
-    "review": "has no majority and is in review; --final settles it",
+    "review": "is in review, because its answers differ; --final settles it",
     "excluded": "is excluded, and has no label until that is undone",
 }
 
@@ -49,7 +49,7 @@ def next_query(session: Session, count: int, annotator: str | None, as_json: boo
 @click.argument("label", nargs=-1)
 @option("--skip", is_flag=True, help="Pass the bag on to other annotators.")
 @option("--exclude", is_flag=True, help="The bag is unusable; ask nobody.")
-@option("--final", is_flag=True, help="Overrule the majority, or settle a tie.")
+@option("--final", is_flag=True, help="Settle the label, whatever anyone else says.")
 @annotator_option
 def answer(
     session: Session,

@@ -10,8 +10,11 @@ def _interval(estimate: Estimate | None) -> str | None:
     return f"{estimate.value:.2f} ({estimate.low:.2f} to {estimate.high:.2f})" if estimate else None
 
 
-def _echo_audit(sample: Audit) -> None:
-    click.echo(f"\nAudit: {sample.answered:,} of {sample.size:,} bags answered; 95% intervals.")
+def _echo_audit(title: str, sample: Audit) -> None:
+    click.echo(f"\n{title}, of the model with {sample.labels:,} labels: ", nl=False)
+    click.echo(f"{sample.answered:,} of {sample.size:,} bags answered; 95% intervals.")
+    if waiting := sample.answered - sample.counted:
+        click.echo(f"{waiting:,} of them were answered out of turn, and count once those before them are.")
     rows = (
         (
             each.class_name,
@@ -47,11 +50,13 @@ def command(session: Session, as_json: bool) -> None:
             echo_rows(rows, columns, as_json=False)
     if agreement := progress.agreement:
         click.echo(
-            f"\nBags with several labels: {agreement.bags:,}. Pairs that agree: {agreement.observed:.0%}. "
+            f"\nBags with several votes: {agreement.bags:,}. Pairs that agree: {agreement.observed:.0%}. "
             f"Krippendorff's alpha: {as_text(agreement.alpha)}"
         )
+    for ended in progress.past_audits:
+        _echo_audit(f"Audit ended {ended.ended_at:%Y-%m-%d}", ended)
     if progress.audit:
-        _echo_audit(progress.audit)
+        _echo_audit("Audit", progress.audit)
     click.echo(f"\n{progress.stopping.advice}")
 
 
@@ -75,4 +80,4 @@ def start(session: Session, size: int) -> None:
 def end(session: Session) -> None:
     """End the audit, and let the model learn from its labels."""
     session.end_audit()
-    click.echo("The audit has ended.")
+    click.echo("The audit has ended. `nextbag progress` keeps its figures.")

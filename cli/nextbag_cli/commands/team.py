@@ -41,14 +41,14 @@ def list_tokens(client: Client, as_json: bool) -> None:
 @click.argument("token_id")
 @pass_client
 def revoke(client: Client, token_id: str) -> None:
-    """Revoke a token by its id. Its answers stay."""
+    """Revoke a token by its id. Its answers stay, and its bags go to others."""
     client.revoke_token(token_id)
     click.echo("Revoked.")
 
 
 @click.group()
 def leases() -> None:
-    """See who holds which bags; renew or release them."""
+    """See who has which bags; renew or release them."""
 
 
 @leases.command("list")
@@ -85,7 +85,7 @@ def release(session: Session, bag_ids: tuple[str, ...], annotator: str | None) -
 @pass_session
 @json_option
 def review(session: Session, as_json: bool) -> None:
-    """List the bags that have no majority.
+    """List the bags whose label is in dispute.
 
     Settle one with `nextbag answer --final`.
     """

@@ -13,6 +13,7 @@ from nextbag_service.intake.checks import Intake
 from nextbag_service.intake.json_form import from_json
 from nextbag_service.intake.npz_file import Npz
 from nextbag_service.intake.npz_form import from_npz
+from nextbag_service.intake.sparse_form import stored_as
 from nextbag_service.routing import BINARY
 from nextbag_store.session import StoredSession
 
@@ -28,7 +29,14 @@ BAGS_BODY = {
 
 @contextlib.contextmanager
 def receiving_bags(session: StoredSession, most_bags: int) -> Iterator[Intake]:
-    features = int(session.info().get("features", 0)) or None
+    info = session.info()
+    features = int(info.get("features", 0)) or None
+    with _as_sent(most_bags, features) as intake:
+        yield stored_as(intake, sparse="sparse" in info) if features else intake
+
+
+@contextlib.contextmanager
+def _as_sent(most_bags: int, features: int | None) -> Iterator[Intake]:
     if request.mimetype != NPZ_TYPE:
         advice = f" (An npz file, which suits large pools, needs `Content-Type: {NPZ_TYPE}`.)"
         yield read_json(lambda body: from_json(body, most_bags, features), UPLOAD, advice)

@@ -16,6 +16,7 @@ from nextbag_schemas.instances import first_bad_value
 from nextbag_schemas.labels import Classes
 from nextbag_service.errors import bad_field
 from nextbag_store.events import Label
+from nextbag_store.matrices import Matrix
 from nextbag_store.segments import IncomingBags, Record
 
 DETAIL_FIELDS = BagDetails().fields
@@ -110,7 +111,8 @@ def checked(
     offsets: NDArray[np.int64],
     features: int,
     dtype: np.dtype[Any],
-    row_blocks: Iterable[NDArray[Any]],
+    row_blocks: Iterable[Matrix],
+    sparse: bool = False,
 ) -> Intake:
     bag_ids = records.bag_ids
     for bag_id in (min(bag_ids, key=len), max(bag_ids, key=len)):
@@ -124,4 +126,6 @@ def checked(
         if len(entries) != (size := offsets[position + 1] - offsets[position]):
             message = f"Has {len(entries):,} entries for {size:,} instances."
             raise bad_field("instance_meta", message, bag_ids[position])
-    return Intake(IncomingBags(records, offsets, features, dtype, row_blocks), records.columns["label"])
+    return Intake(
+        IncomingBags(records, offsets, features, dtype, row_blocks, sparse), records.columns["label"]
+    )

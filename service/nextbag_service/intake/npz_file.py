@@ -23,6 +23,9 @@ from nextbag_service.errors import bad_field
 HEADER_BYTES = 1024  # NumPy writes 128 for any array that is accepted here
 TRANSPOSED_BYTES = 16 * limits.MIB
 
+# NumPy's codes for kinds of values.
+NUMBERS, WHOLE_NUMBERS, TEXT = "fiub", "iu", "US"
+
 # What zipfile and NumPy raise on bytes that are not what they claim to be.
 _DAMAGE = (
     zipfile.BadZipFile,
@@ -67,7 +70,8 @@ class Npz:
 
     def array(self, name: str, kinds: str, max_bytes: int, dimensions: int = 1) -> "Array":
         if name not in self:
-            raise bad_field(name, "Missing: the npz form holds instances, offsets and bag_ids.")
+            sparse = "Sparse instances come as data, indices, indptr and shape."
+            raise bad_field(name, f"Missing: the npz form holds instances, offsets and bag_ids. {sparse}")
         info = self.archive.getinfo(f"{name}.npy")
         if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise bad_field(name, "Compressed in a way that numpy.savez_compressed does not use.")
@@ -84,7 +88,7 @@ class Npz:
             wanted = "text or numbers" if "U" in kinds else "numbers" if "f" in kinds else "whole numbers"
             cure = " Object arrays are pickles: convert it with astype." if array.dtype.hasobject else ""
             raise bad_field(name, f"Must hold {wanted}, not {array.dtype}.{cure}")
-        if len(array.shape) != dimensions or min(array.shape) < 0:
+        if len(array.shape) != dimensions or min(array.shape, default=0) < 0:
             raise bad_field(name, f"Must have {dimensions} dimension(s), not the shape {array.shape}.")
         if not 1 <= array.dtype.itemsize <= BLOCK_BYTES:
             raise bad_field(name, f"Its values take {array.dtype.itemsize:,} bytes each.")

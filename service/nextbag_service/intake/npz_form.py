@@ -20,10 +20,8 @@ from nextbag_service.intake.checks import (
     checked,
     finite_blocks,
 )
-from nextbag_service.intake.npz_file import Array, Npz
-
-# NumPy's codes for kinds of values.
-_NUMBERS, _WHOLE_NUMBERS, _TEXT = "fiub", "iu", "US"
+from nextbag_service.intake.npz_file import NUMBERS, TEXT, WHOLE_NUMBERS, Array, Npz
+from nextbag_service.intake.sparse_form import sparse_rows, sparse_shape
 
 
 def _per_bag(npz: Npz, name: str, bags: int, kinds: str) -> list[Any]:
@@ -45,11 +43,11 @@ def _add_details(array: Array, records: Records) -> None:
 
 
 def _records(npz: Npz, bags: int) -> Records:
-    records = Records(list(map(str, _per_bag(npz, "bag_ids", bags, _TEXT + _WHOLE_NUMBERS))))
+    records = Records(list(map(str, _per_bag(npz, "bag_ids", bags, TEXT + WHOLE_NUMBERS))))
     if "labels" in npz:
-        records.add("label", _per_bag(npz, "labels", bags, _TEXT + _NUMBERS), "labels[{}]")
+        records.add("label", _per_bag(npz, "labels", bags, TEXT + NUMBERS), "labels[{}]")
     if "groups" in npz:
-        groups = _per_bag(npz, "groups", bags, _TEXT + _WHOLE_NUMBERS)
+        groups = _per_bag(npz, "groups", bags, TEXT + WHOLE_NUMBERS)
         records.add("group", map(str, groups), "groups[{}]")
     if "details" in npz:
         details = npz.array("details", "u", UPLOAD.max_bytes)
@@ -58,18 +56,25 @@ def _records(npz: Npz, bags: int) -> Records:
 
 
 def from_npz(npz: Npz, most_bags: int, session_features: int | None) -> Intake:
-    instances = npz.array("instances", _NUMBERS, limits.NPZ_BYTES, dimensions=2)
-    starts = npz.array("offsets", _WHOLE_NUMBERS, limits.NPZ_SIDE_ARRAY_BYTES)
+    is_sparse = "indptr" in npz and "instances" not in npz
+    instances = None if is_sparse else npz.array("instances", NUMBERS, limits.NPZ_BYTES, dimensions=2)
+    rows, features = instances.shape if instances else sparse_shape(npz)
+    starts = npz.array("offsets", WHOLE_NUMBERS, limits.NPZ_SIDE_ARRAY_BYTES)
     check_count(max(0, starts.shape[0] - 1), most_bags)
-    offsets, (rows, features) = np.concatenate(list(starts.blocks())).astype(np.int64), instances.shape
+    offsets = np.concatenate(list(starts.blocks())).astype(np.int64)
     sizes = np.diff(offsets)
     if offsets[0] != 0 or offsets[-1] != rows or sizes.min() < 0 or offsets.min() < 0:
         raise bad_field("offsets", f"Must rise from 0 to the number of instances, {rows:,}.")
 
     records = _records(npz, len(sizes))
+    most_features = limits.SPARSE_FEATURES if is_sparse else limits.FEATURES
     for position in (sizes.argmin(), sizes.argmax()):
-        if fault := shape_fault(int(sizes[position]), features):
+        if fault := shape_fault(int(sizes[position]), features, most_features):
             raise bad_field("instances", fault, records.bag_ids[position])
     check_width(records.bag_ids[0], features, session_features)
+    if not instances:
+        return checked(
+            records, offsets, features, FLOAT32, [sparse_rows(npz, records, offsets, features)], sparse=True
+        )
     dtype = FLOAT16 if instances.dtype.name == "float16" else FLOAT32
     return checked(records, offsets, features, dtype, finite_blocks(instances.row_blocks(), records, offsets))

@@ -43,11 +43,11 @@ def _new_answer(given: dict[str, Any], position: int, classes: Classes, answers_
         bag_id=given["bag_id"],
         annotator=acting_as(given.get("annotator")),
         action="exclude" if given.get("unusable") else "skip" if given.get("skip") else "label",
-        needed=1 if given.get("final") else answers_per_bag,
+        needed=answers_per_bag,
     )
-    if given.get("final") and answers_per_bag > 1:  # with one opinion, the latest always stands
-        answer["final"] = True
     if answer["action"] == "label":
+        if given.get("final"):
+            answer["final"] = True
         try:
             answer["label"] = encode_label(classes.parse(given["label"]))
         except ValidationError as error:
@@ -84,7 +84,8 @@ def _show(event: AnswerEvent, classes: Classes) -> Reply:
 def add_answers(args: dict[str, Any], given: list[dict[str, Any]], session: StoredSession) -> Reply:
     """Answer one bag or many
 
-    All or nothing, and on disk by the time of the reply. Answering a bag again corrects its label.
+    All or nothing, and on disk by the time of the reply. Answering a bag again corrects your own answer. One
+    that contradicts someone else's label sends the bag to review, unless either is `final`.
     """
     settings = session.settings
     classes, answers_per_bag = Classes(settings), settings["answers_per_bag"]
@@ -98,10 +99,11 @@ def add_answers(args: dict[str, Any], given: list[dict[str, Any]], session: Stor
         for position, answer in enumerate(given)
     ]
     asker = acting_as(args.get("annotator") or new[-1]["annotator"] or None)
-    reply: Reply = {"answers": [_show(event, classes) for event in answers.record(session, new)]}
+    recorded = answers.record(session, new, by_admin=own_name() is None)
+    reply: Reply = {"answers": [_show(event, classes) for event in recorded]}
     if args["next"]:
         try:
-            reply["next"] = lease_queries(session, asker, args["next"], args["wait"])
+            reply["next"] = lease_queries(session, asker, args["next"], args["wait"], tab=args.get("tab"))
         except Unavailable as error:
             raise Unavailable(f"The answer is stored, but there is no next query. {error}") from error
     return reply
@@ -131,14 +133,15 @@ def list_answers(args: dict[str, Any], session: StoredSession) -> Reply:
 def undo_answer(args: dict[str, Any], session: StoredSession, answer: int) -> Reply:
     """Undo an answer, which restores the one before it
 
-    The history keeps it, marked as undone. An annotator's token can undo only its own answers.
+    The history keeps it, marked as undone. An annotator's token can undo only its own answers, and no
+    final one.
     """
     return _show(answers.undo(session, answer, only_of=own_name(), **args), Classes(session.settings))
 
 
 @routes.call("GET", "/review", query=PageArgs, reply=ReviewQueue)
 def list_review(args: dict[str, Any], session: StoredSession) -> Reply:
-    """List the bags on which the annotators have no majority
+    """List the bags whose label is in dispute
 
     An answer with `final: true` settles one.
     """

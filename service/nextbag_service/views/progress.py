@@ -33,5 +33,8 @@ def start_audit(body: dict[str, Any], session: StoredSession) -> Reply:
 
 @routes.call("DELETE", "/audit", status=204)
 def end_audit(session: StoredSession) -> None:
-    """End the audit, and let the model learn from its labels"""
+    """End the audit, and let the model learn from its labels
+
+    Progress keeps its figures, under `past_audits`.
+    """
     session.set_audit(None)

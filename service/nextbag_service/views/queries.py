@@ -12,14 +12,19 @@ from nextbag_service.routing import Blueprint
 from nextbag_store import leases, pool
 from nextbag_store.session import StoredSession
 
-routes = Blueprint("Queries", "Which bag to label next, and who holds which.")
+routes = Blueprint("Queries", "Which bag to label next, and who has which.")
 
 
 def lease_queries(
-    session: StoredSession, annotator: str, n: int, wait: float, seconds: int | None = None
+    session: StoredSession,
+    annotator: str,
+    n: int,
+    wait: float,
+    seconds: int | None = None,
+    tab: str | None = None,
 ) -> Reply:
     with service().waiting_room.seat(session.uid) as seated:
-        leased = leases.lease(session, annotator, n, wait if seated else 0, seconds)
+        leased = leases.lease(session, annotator, n, wait if seated else 0, seconds, tab)
     rows = [
         (orjson.loads(query["prediction"]) if "prediction" in query else NO_PREDICTION)
         | {"bag": query["bag"], "reason": query["reason"], "lease_expires_at": query["expires_at"]}
@@ -38,7 +43,8 @@ def next_query(args: dict[str, Any], session: StoredSession) -> Reply:
     """
     seconds = args.get("lease_seconds")
     require_admin_for("lease_seconds", seconds)
-    return lease_queries(session, acting_as(args.get("annotator")), args["n"], args["wait"], seconds)
+    annotator = acting_as(args.get("annotator"))
+    return lease_queries(session, annotator, args["n"], args["wait"], seconds, args.get("tab"))
 
 
 def _show(session: StoredSession, shown: Sequence[leases.Lease]) -> list[Reply]:
@@ -53,7 +59,7 @@ def _chosen(session: StoredSession, body: dict[str, Any]) -> tuple[str, list[int
 @routes.call("GET", "/leases", query=PageArgs, reply=LeasePage)
 def list_leases(args: dict[str, Any], session: StoredSession) -> Reply:
     """List the open leases, soonest to end first"""
-    page = page_of("leases", leases.demand(session).leases, **args)
+    page = page_of("leases", leases.live(session), **args)
     return page | {"leases": _show(session, page["leases"])}
 
 
@@ -62,15 +68,19 @@ def list_leases(args: dict[str, Any], session: StoredSession) -> Reply:
 def renew_leases(body: dict[str, Any], session: StoredSession) -> Reply:
     """Keep bags for longer
 
-    The reply lists the leases that were renewed. One that has already ended is not among them.
+    The reply lists the leases that were renewed. One that has already ended is not among them, unless
+    `retake` got it back.
     """
     require_admin_for("lease_seconds", "lease_seconds" in body)
-    seconds = body.get("lease_seconds", session.settings["lease_seconds"])
-    return {"leases": _show(session, leases.renew(session, *_chosen(session, body), seconds))}
+    annotator, bags = _chosen(session, body)
+    renewed = leases.renew(
+        session, annotator, bags, body.get("lease_seconds"), body.get("tab"), body["retake"]
+    )
+    return {"leases": _show(session, renewed)}
 
 
 @routes.call("POST", "/leases/release", body=LeaseChoice, reply=Leases)
 @for_annotators
 def release_leases(body: dict[str, Any], session: StoredSession) -> Reply:
     """Give bags back unanswered"""
-    return {"leases": _show(session, leases.release(session, *_chosen(session, body)))}
+    return {"leases": _show(session, leases.release(session, *_chosen(session, body), body.get("tab")))}

@@ -22,7 +22,7 @@ from nextbag_service.body import limited_stream
 from nextbag_service.context import service
 from nextbag_service.replies import Reply
 from nextbag_service.routing import BINARY, IDEMPOTENCY_KEY, Blueprint, file_reply, idempotency_key
-from nextbag_store import backup, uploads
+from nextbag_store import backup, copying
 from nextbag_store.errors import Conflict
 from nextbag_store.model import model_status
 from nextbag_store.session import StoredSession
@@ -62,7 +62,7 @@ def create_session(body: dict[str, Any]) -> Reply:
         with store.creating(session_id, request_key) as session:
             session.configure(settings)
             if source:
-                uploads.share_pool(source, session)
+                copying.share_pool(source, session)
     except Conflict:
         if not (earlier := store.made_by(session_id, request_key)):
             raise

@@ -38,5 +38,5 @@ def list_tokens(args: dict[str, Any]) -> Reply:
 
 @routes.call("DELETE", "/tokens/<token_id>", status=204)
 def revoke_token(token_id: str) -> None:
-    """Revoke a token; its answers stay"""
-    service().store.tokens.revoke(token_id)
+    """Revoke a token; its answers stay, and its bags go to other annotators"""
+    service().store.revoke_token(token_id)

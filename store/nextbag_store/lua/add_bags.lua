@@ -4,9 +4,10 @@ local STEP = 1000 -- arguments for one command, well inside Lua's stack
 local segment, bag_ids, first = request.segment, request.bag_ids, count('bags')
 
 local features = tonumber(redis.call('HGET', key('info'), 'features'))
-if segment and features and features ~= segment.features then
-  return refuse('width', features)
-elseif segment and not all_kept(segment.blobs) then
+local is_sparse = redis.call('HEXISTS', key('info'), 'sparse') == 1
+if segment and features and (features ~= segment.features or is_sparse ~= (segment.sparse or false)) then
+  return refuse('other_features')
+elseif segment and not all_pinned(segment.blobs) then
   return refuse('unpinned')
 end
 for start = 1, #bag_ids, STEP do
@@ -19,6 +20,9 @@ for start = 1, #bag_ids, STEP do
 end
 for _, answer in ipairs(request.labels) do
   answer.bag = answer.bag or first + answer.position
+  if state_of(answer.bag) == 'deleted' then
+    return refuse('deleted_bag', answer.bag_id)
+  end
   answer.position, answer.ref = nil, 'upload:' .. answer.bag
   if contradicts_its_ref(answer) then
     return refuse('other_label', answer.bag_id)
@@ -34,12 +38,20 @@ if segment then
     end
     redis.call('HSET', key('bag-numbers'), unpack(pairs_of_id_and_number))
   end
+  for _, position in ipairs(segment.deleted or {}) do
+    redis.call('HSET', key('states'), first + position, 'deleted')
+    redis.call('HINCRBY', key('counts'), 'deleted', 1)
+    redis.call('HDEL', key('bag-numbers'), '') -- the id of every deleted bag
+  end
+  if segment.sparse then
+    redis.call('HSET', key('info'), 'sparse', 1)
+  end
   segment.first = first
   redis.call('ZADD', key('segments'), first, cjson.encode(segment))
   redis.call('HSET', key('info'), 'features', segment.features)
   redis.call('HINCRBY', key('counts'), 'bags', segment.bags)
   redis.call('HINCRBY', key('counts'), 'instances', segment.instances)
-  hold(segment.blobs)
+  keep_files(segment.blobs)
   append({ kind = 'bags', segment = segment })
 end
 

@@ -14,7 +14,7 @@ end
 
 local events = {}
 for position, answer in ipairs(request.answers) do
-  events[position] = record(answer)
+  events[position] = record(answer, request.by_admin)
   events[position].undone = redis.call('SISMEMBER', key('undone'), events[position].id) == 1
 end
 return cjson.encode({ events = events, version = version() })

@@ -8,20 +8,13 @@ end
 redis.call('HSET', key('info'), 'settings', request.settings, 'multi_label', request.multi_label and 1 or 0)
 append({ kind = 'settings', settings = request.settings })
 
--- With fewer opinions wanted, a half-answered bag may already have enough.
+-- With fewer opinions wanted, a half-answered bag may already have enough. A restore brings those events itself.
 local wanted = cjson.decode(request.settings).answers_per_bag
-if request.before ~= '' and wanted < cjson.decode(request.before).answers_per_bag then
-  local bags = redis.call('HKEYS', key('standing'))
-  table.sort(bags) -- a restore must log them in the same order
-  for _, bag in ipairs(bags) do
-    if state_of(bag) == 'open' then
-      local answers = standing_answers(bag)
-      for _, answer in ipairs(answers) do
-        answer.needed = math.min(answer.needed, wanted)
-      end
-      if settle(answers) ~= 'open' then
-        conclude({ kind = 'settle', bag = tonumber(bag) }, answers)
-      end
+if request.before ~= '' and not request.at and wanted < cjson.decode(request.before).answers_per_bag then
+  for _, bag in ipairs(redis.call('ZRANGE', key('voted'), 0, -1)) do
+    local answers = needing_at_most(wanted, bag)
+    if settle(answers) ~= 'open' then
+      conclude({ kind = 'settle', bag = tonumber(bag) }, answers)
     end
   end
 end

@@ -1,4 +1,6 @@
--- Who holds which bag.
+-- Who has which bag.
+
+local MOST_TABS = 16
 
 -- Ends those that ran out, or whose bag needs no more answers.
 local function live_leases()
@@ -15,19 +17,31 @@ local function live_leases()
   return live
 end
 
--- Whether the annotator may have a bag that this many others hold, given request.answers_per_bag.
-local function has_room(bag, annotator, holders)
-  if state_of(bag) ~= 'open' then
-    return false
+-- What the annotator was told about a leased bag, its place among their leases, and the tabs that show it.
+local function leased_query(bag, annotator)
+  local stored = redis.call('HGET', key('leased-queries'), lease_name(bag, annotator))
+  return stored and cjson.decode(stored) or { bag = bag }
+end
+
+local function save_query(query, annotator)
+  redis.call('HSET', key('leased-queries'), lease_name(query.bag, annotator), cjson.encode(query))
+end
+
+-- A caller that names no tab counts as one more, so that closing a tab does not free a batch's bags.
+local function note_tab(query, annotator)
+  local tab, count_of_tabs = request.tab or '', 0
+  query.tabs = query.tabs or {}
+  for _ in pairs(query.tabs) do
+    count_of_tabs = count_of_tabs + 1
   end
-  local voted, taken = {}, holders
-  for _, answer in ipairs(standing_answers(bag)) do
-    if answer.annotator == annotator then
-      return false
-    elseif answer.action == 'label' and not voted[answer.annotator] then
-      voted[answer.annotator], taken = true, taken + 1
-    end
+  if not query.tabs[tab] and count_of_tabs < MOST_TABS then
+    query.tabs[tab] = true
+    save_query(query, annotator)
   end
-  -- After a change of answers_per_bag, a bag can have enough votes and still need one answer to settle it.
-  return taken < request.answers_per_bag or holders == 0
+end
+
+local function grant(query, annotator, expires_at)
+  query.order = query.order or redis.call('HINCRBY', key('counts'), 'leases', 1)
+  redis.call('ZADD', key('leases'), expires_at, lease_name(query.bag, annotator))
+  note_tab(query, annotator)
 end

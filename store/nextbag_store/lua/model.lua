@@ -23,6 +23,7 @@ local function model_status()
   return {
     version = version(),
     model_version = published_version(),
+    last_deletion = count('last_deletion'),
     failed_version = failure.version,
     error = failure.error,
     failed_ms_ago = failure.at and now - failure.at,

@@ -35,6 +35,10 @@ local function event_at(id)
   return stored and cjson.decode(stored)
 end
 
+local function read_settings()
+  return cjson.decode(redis.call('HGET', key('info'), 'settings'))
+end
+
 local function count(name)
   return tonumber(redis.call('HGET', key('counts'), name)) or 0
 end
@@ -42,6 +46,11 @@ end
 -- The answers to a bag that have not been undone, oldest first.
 local function standing_answers(bag)
   return cjson.decode(redis.call('HGET', key('standing'), bag) or '[]')
+end
+
+-- The set of the open bags that the annotator has voted on or skipped.
+local function seen_key(annotator)
+  return key('seen:' .. redis.sha1hex(annotator))
 end
 
 local function state_of(bag)

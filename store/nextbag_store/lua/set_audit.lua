@@ -4,10 +4,15 @@ local running = redis.call('HEXISTS', key('info'), 'audit') == 1
 if request.sample and running then
   return refuse('running')
 elseif request.sample then
-  redis.call('HSET', key('info'), 'audit', #cjson.decode(request.sample), 'audit_key', request.request_key)
+  local sample = cjson.decode(request.sample)
+  redis.call('HSET', key('info'), 'audit', #sample, 'audit_key', request.request_key)
+  for _, drawn in ipairs(sample) do
+    redis.call('RPUSH', key('audit'), drawn[1])
+  end
   append({ kind = 'audit', sample = request.sample })
 elseif running then
   redis.call('HDEL', key('info'), 'audit')
+  redis.call('DEL', key('audit'))
   append({ kind = 'audit' })
 end
 return cjson.encode({ version = version() })

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from nextbag_workers.reports.audit import draw_sample
-from nextbag_workers.reports.export import export, save_model
+from nextbag_workers.reports.export import export_pool, save_model
 from nextbag_workers.reports.progress import progress
 from nextbag_workers.reports.request import ReportRequest
 from nextbag_workers.reports.scoring import doubts, predict, ranking
@@ -14,7 +14,7 @@ __all__ = ["REPORTS_BY_NAME", "ReportRequest"]
 REPORTS_BY_NAME: dict[str, Callable[..., dict[str, Any]]] = {
     "audit_sample": draw_sample,
     "doubts": doubts,
-    "export": export,
+    "export": export_pool,
     "model": save_model,
     "predict": predict,
     "progress": progress,

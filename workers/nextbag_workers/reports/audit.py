@@ -1,69 +1,79 @@
 """The audit: a random sample with known weights, kept out of training, that judges the model fairly."""
 
 from dataclasses import asdict
-from functools import cached_property
+from functools import partial
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.metrics import roc_auc_score
 
-from nextbag_learning import MIN_PER_CLASS, draw_audit, estimate_quality
+from nextbag_learning import MIN_PER_CLASS, LearnerConfig, draw_audit, estimate_quality
 from nextbag_store.errors import Conflict
+from nextbag_store.state import SessionState
 from nextbag_workers.reports.request import ReportRequest
-from nextbag_workers.view import View
+from nextbag_workers.trainer import Trainer
+from nextbag_workers.version import SessionVersion
 
 
-def _group_numbers(view: View) -> NDArray[np.int64]:
+def _group_numbers(session: SessionVersion) -> NDArray[np.int64]:
     """A group goes by its first bag's number; a bag without one is a group of its own."""
-    numbers = np.arange(len(view.trainer.pool.features))
-    for members in view.trainer.pool.members().values():
-        numbers[members] = members[0]
-    return numbers[: view.state.bags]
+    numbers = np.arange(session.state.bags)
+    for members in list(session.trainer.pool.members().values()):
+        numbers[[bag for bag in members if bag < len(numbers)]] = members[0]
+    return numbers
 
 
 def draw_sample(request: ReportRequest, size: int) -> dict[str, Any]:
-    view, state = request.view, request.view.state
-    groups = _group_numbers(view)
+    session, state = request.session, request.session.state
+    groups = _group_numbers(session)
     eligible = ~np.isin(groups, groups[[*state.labels, *state.unlabeled]])
     if not eligible.any():
         raise Conflict("No bag is left for an audit: every bag, or another of its group, has an answer.")
-    is_binary = len(view.sought_classes) == 1
-    scores = view.fitted.model.scores(view.sought_classes[0]) if is_binary else np.zeros(state.bags)
+    is_binary = len(session.sought_classes) == 1
+    scores = session.model.scores(session.sought_classes[0]) if is_binary else np.zeros(state.bags)
     sample = draw_audit(scores, groups, eligible, size, state.settings["seed"])
     return {"sample": list(sample.items())}
 
 
-class AnsweredAudit:
-    def __init__(self, view: View) -> None:
-        self._view = view
-        audit, labels = view.state.audit, view.state.labels
-        self._is_answered = np.array([bag in labels for bag in audit], dtype=bool)
-        self._bags = [bag for bag in audit if bag in labels]
-        self._weights = np.array([audit[bag] for bag in self._bags])
+def _is_dealt_with(state: SessionState, bag: int) -> bool:
+    is_skipped = any(answer["action"] == "skip" for answer in state.answers.get(bag, ()))
+    return bag in state.labels or state.unlabeled.get(bag, "open") != "open" or is_skipped
 
-    @cached_property
-    def _truth(self) -> list[NDArray[np.bool_]]:
-        labels = [self._view.state.labels[bag] for bag in self._bags]
-        return [
-            np.array([index in label for label in labels], dtype=bool) for index in self._view.sought_classes
+
+class AnsweredAudit:
+    """The sample up to its first bag that is still to be answered.
+
+    Its order is random, so that part is a fair sample too. Any answered further on were someone's pick.
+    """
+
+    def __init__(self, session: SessionVersion) -> None:
+        self._session, state = session, session.state
+        reached = list(takewhile(partial(_is_dealt_with, state), state.audit))
+        self._positions = [position for position, bag in enumerate(reached) if bag in state.labels]
+        self._bags = [reached[position] for position in self._positions]
+        self._weights = np.array([state.audit[bag] for bag in self._bags])
+        self._truth = [
+            np.array([index in state.labels[bag] for bag in self._bags], dtype=bool)
+            for index in session.sought_classes
         ]
 
     def mean_auc(self, audit_scores: NDArray[Any]) -> float | None:
         aucs = [
-            roc_auc_score(truth, scores[self._is_answered], sample_weight=self._weights)
+            roc_auc_score(truth, scores[self._positions], sample_weight=self._weights)
             for truth, scores in zip(self._truth, audit_scores, strict=True)
             if min(truth.sum(), (~truth).sum()) >= MIN_PER_CLASS
         ]
         return float(np.mean(aucs)) if aucs else None
 
     def summary(self) -> dict[str, Any] | None:
-        view, bags = self._view, self._bags
-        if not view.state.audit:
+        session, bags = self._session, self._bags
+        if not session.state.audit:
             return None
-        model, groups = view.fitted.model, _group_numbers(view)[bags]
+        model, groups = session.model, _group_numbers(session)[bags]
         predicted, quality = model.predicted()[bags], []
-        for index, truth in zip(view.sought_classes, self._truth, strict=True):
+        for index, truth in zip(session.sought_classes, self._truth, strict=True):
             if model.trained:
                 found = estimate_quality(
                     truth, model.scores(index)[bags], predicted[:, index], self._weights, groups, seed=0
@@ -75,10 +85,28 @@ class AnsweredAudit:
             figures = asdict(found) if found else {"auc": None, "precision": None, "recall": None}
             quality.append(
                 {
-                    "class_name": view.classes[index],
+                    "class_name": session.classes[index],
                     "positives": int(truth.sum()),
                     "note": None if found else note,
                 }
                 | figures
             )
-        return {"size": len(view.state.audit), "answered": len(bags), "quality": quality}
+        return {
+            "size": len(session.state.audit),
+            "answered": sum(bag in session.state.labels for bag in session.state.audit),
+            "counted": len(bags),
+            "labels": len(session.training_labels),
+            "quality": quality,
+        }
+
+
+def past_audits(session: SessionVersion) -> list[dict[str, Any]]:
+    """The figures that each audit had when it ended, from the labels and settings of that moment."""
+    trainer = session.trainer
+    for state in session.state.at_audit_ends:
+        if state.version not in trainer.audit_figures:
+            config = LearnerConfig.from_settings(state.settings)
+            then = trainer if config == trainer.config else Trainer(config, trainer.pool, trainer.new_learner)
+            summary = AnsweredAudit(SessionVersion(state, then)).summary() or {}
+            trainer.audit_figures[state.version] = summary | {"ended_at": state.changed_at}
+    return [trainer.audit_figures[state.version] for state in session.state.at_audit_ends]

@@ -15,7 +15,7 @@ from nextbag_store.errors import Conflict
 from nextbag_store.segments import Record
 from nextbag_workers.reports.request import ReportRequest
 from nextbag_workers.trainer import on_the_wire
-from nextbag_workers.view import View
+from nextbag_workers.version import SessionVersion
 
 SLICE_BAGS = 500
 SLICE_BYTES = 16 * 1024**2
@@ -40,8 +40,8 @@ _FORMULA = re.compile(r"(?![-+]\d+(\.\d+)?\Z)[-+=@\t\r]")  # a class such as -1 
 Row = dict[str, Any]
 
 
-def _row(view: View, bag: int, record: Record, prediction: Prediction) -> Row:
-    state, said = view.state, on_the_wire(prediction)
+def _row(session: SessionVersion, bag: int, record: Record, prediction: Prediction) -> Row:
+    state, said = session.state, on_the_wire(prediction)
     label: Any = state.labels.get(bag)
     if label is not None:
         names = [state.settings["classes"][index] for index in label]
@@ -64,15 +64,16 @@ def _row(view: View, bag: int, record: Record, prediction: Prediction) -> Row:
 
 
 def _rows(request: ReportRequest) -> Iterator[Row]:
-    view = request.view
-    for segment in view.trainer.pool.segments[: len(view.state.segments)]:
-        step = max(1, min(SLICE_BAGS, SLICE_BYTES * len(segment.numbers) // segment.instances.nbytes))
+    session = request.session
+    for segment in session.trainer.pool.segments[: len(session.state.segments)]:
+        step = max(1, min(SLICE_BAGS, SLICE_BYTES * len(segment.numbers) // segment.feature_bytes))
         records = segment.records()
         for start in range(0, len(segment.numbers), step):
             bags = list(segment.numbers[start : start + step])
-            for bag, prediction in zip(bags, view.fitted.model.explain(bags), strict=True):
-                yield _row(view, bag, next(records), prediction)
-            request.give_way()
+            for bag, prediction in zip(bags, session.model.explain(bags), strict=True):
+                if (row := _row(session, bag, next(records), prediction))["state"] != "deleted":
+                    yield row
+            request.job.advance(bags[-1] + 1, session.state.bags)
 
 
 def _as_json(value: Any) -> str | None:
@@ -116,19 +117,19 @@ _WRITERS = {"csv": _write_csv, "jsonl": _write_jsonl, "parquet": _write_parquet}
 
 def _hand_over(request: ReportRequest, pin: str, write: Callable[[Path], None]) -> dict[str, Any]:
     """Stores a file under the API's pin, which the API releases once it has sent the file."""
-    pins = Pins(request.blobs, pin)
+    pins = Pins(request.stored.blobs, pin)
     with pins.scratch_file() as path:
         write(path)
         return {"blob": pins.adopt(path)}
 
 
-def export(request: ReportRequest, pin: str, format: str) -> dict[str, Any]:
-    multi_label = request.view.state.settings["multi_label"]
+def export_pool(request: ReportRequest, pin: str, format: str) -> dict[str, Any]:
+    multi_label = request.session.state.settings["multi_label"]
     return _hand_over(request, pin, lambda path: _WRITERS[format](path, _rows(request), multi_label))
 
 
 def save_model(request: ReportRequest, pin: str) -> dict[str, Any]:
-    model = request.view.fitted.model
+    model = request.session.model
     if not model.trained:
         raise Conflict("There is no model yet: label at least one bag of two different classes.")
 

@@ -7,63 +7,66 @@ from itertools import islice
 from typing import Any
 
 from nextbag_learning import STABLE_THRESHOLD, checkpoints, is_stable
+from nextbag_store.leases import BudgetStatus, budget_status
 from nextbag_workers import stopping
-from nextbag_workers.checkpoints import checkpoint_at, stabilities
-from nextbag_workers.reports.audit import AnsweredAudit
+from nextbag_workers.checkpoints import Checkpoint, checkpoint_at, stabilities
+from nextbag_workers.reports.audit import AnsweredAudit, past_audits
 from nextbag_workers.reports.request import ReportRequest
 from nextbag_workers.reports.team import agreement, tallies
-from nextbag_workers.view import View
+from nextbag_workers.version import SessionVersion
 
 
-def _nothing_new_to_ask(view: View) -> str | None:
+def _nothing_new_to_ask(session: SessionVersion, budget: BudgetStatus) -> str | None:
     """What to do instead of labeling on, once the pool or the label budget has no room for another bag."""
-    state = view.state
-    if not state.bags:
-        return "Add some bags to begin."
+    state = session.state
     states = Counter(state.unlabeled.values())
-    waiting = sum(1 for bag, now in state.unlabeled.items() if now == "open" and state.votes(bag))
-    room = min(state.bags - states["excluded"], stopping.hard_budget(view) or state.bags)
-    if len(state.labels) + states["review"] + waiting < room:
+    if state.bags == states["deleted"]:
+        return "Add some bags to begin."
+    unasked = state.bags - len(state.labels) - (states.total() - states["open"]) - budget.voted
+    if unasked > 0 and not budget.is_full:
         return None
-    if waiting:
+    if waiting := budget.half_answered if budget.is_full else budget.voted:
         return f"Bags that wait for another annotator: {waiting:,}. Invite one, or lower answers_per_bag."
     if states["review"]:
-        return f"Settle the review queue. Bags with no majority: {states['review']:,}."
-    if state.audit and not view.fitted.model.trained:
+        return f"Settle the review queue. Bags in dispute: {states['review']:,}."
+    if state.audit and not session.model.trained:
         return "End the audit: it holds the labels that the model could learn from."
     return "Every bag has a label or is excluded." if states["excluded"] else "Every bag has a label."
 
 
-def _advice(view: View, stability: Sequence[float | None]) -> str:
-    state = view.state
+def _advice(session: SessionVersion, budget: BudgetStatus, stability: Sequence[float | None]) -> str:
+    state = session.state
     check = "" if state.audit else " An audit sample would show how good the model is."
-    if stopping.is_stopped(view):
+    if stopping.is_stopped(session):
         return f"Labeling has stopped by the session's rules. Change them to go on.{check}"
-    if reason := _nothing_new_to_ask(view):
+    if reason := _nothing_new_to_ask(session, budget):
         return reason
-    if not view.fitted.model.trained:
+    if not session.model.trained:
         return "Keep labeling: the model needs examples of two classes before it can learn."
     if is_stable(stability, state.settings["stopping"]["stability"] or STABLE_THRESHOLD):
         return f"You could stop: new labels hardly change the predictions any more.{check}"
     return "Keep labeling: the predictions have not settled yet."
 
 
-def _class_counts(view: View, labels: int) -> dict[str, int]:
-    counts = Counter(index for label in islice(view.training_labels.values(), labels) for index in label)
-    return {name: counts[index] for index, name in enumerate(view.classes)}
+def _class_counts(session: SessionVersion, labels: int) -> dict[str, int]:
+    counts = Counter(index for label in islice(session.training_labels.values(), labels) for index in label)
+    return {name: counts[index] for index, name in enumerate(session.classes)}
 
 
 def progress(request: ReportRequest) -> dict[str, Any]:
-    view, history = request.view, []
-    for count in checkpoints(len(view.training_labels)):
-        history.append(checkpoint_at(view, count))
-        request.give_way()
-    stability, audit = stabilities(history), AnsweredAudit(view)
+    session, history = request.session, list[Checkpoint]()
+    counts = checkpoints(len(session.training_labels))
+    with request.job.holding(session.trainer.history_lock):
+        for count in counts:
+            request.job.advance(len(history), len(counts))
+            history.append(checkpoint_at(session, count))
+        ended = past_audits(session)
+    stability, audit = stabilities(session, history), AnsweredAudit(session)
     return {
         "history": [
             {
                 "labels": checkpoint.labels,
-                "classes": _class_counts(view, checkpoint.labels),
+                "classes": _class_counts(session, checkpoint.labels),
                 "stability": value,
                 "cross_validated_auc": checkpoint.cross_validated_auc,
                 "audit_auc": audit.mean_auc(checkpoint.audit_scores),
@@ -71,11 +74,12 @@ def progress(request: ReportRequest) -> dict[str, Any]:
             for checkpoint, value in zip(history, stability, strict=True)
         ],
         "stopping": {
-            "stopped": stopping.is_stopped(view),
-            "rules": list(map(asdict, stopping.rules(view))),
-            "advice": _advice(view, stability),
+            "stopped": stopping.is_stopped(session),
+            "rules": list(map(asdict, stopping.rules(session))),
+            "advice": _advice(session, budget_status(request.stored), stability),
         },
         "audit": audit.summary(),
-        "annotators": tallies(view.state),
-        "agreement": agreement(view.state),
+        "past_audits": ended,
+        "annotators": tallies(session.state),
+        "agreement": agreement(session.state),
     }

@@ -1,13 +1,12 @@
-from collections.abc import Callable
 from dataclasses import dataclass
 
-from nextbag_store.blobs import Blobs
-from nextbag_workers.view import View
+from nextbag_store.session import StoredSession
+from nextbag_workers.scheduling import Job
+from nextbag_workers.version import SessionVersion
 
 
 @dataclass(frozen=True)
 class ReportRequest:
-    view: View
-    blobs: Blobs
-    give_way: Callable[[], None]
-    """Lets waiting training run. A long report calls it between slices of its work."""
+    session: SessionVersion
+    stored: StoredSession
+    job: Job

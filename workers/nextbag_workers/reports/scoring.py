@@ -1,24 +1,24 @@
 """Bags in order of their scores, and scores for new bags."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
-from nextbag_learning import smallest
+from nextbag_learning import Prediction, smallest
 from nextbag_store.segments import Segment, SegmentEntry
+from nextbag_store.state import SessionState
 from nextbag_workers.pool import as_bags
 from nextbag_workers.reports.request import ReportRequest
 from nextbag_workers.trainer import on_the_wire
 
 
 def _page(
-    request: ReportRequest, bags: Sequence[int], cursor: int, limit: int, class_index: int | None = None
+    bags: Sequence[int], cursor: int, limit: int, explain: Callable[[list[int]], list[Prediction]]
 ) -> dict[str, Any]:
     shown = list(bags[cursor : cursor + limit])
-    predictions = map(on_the_wire, request.view.fitted.model.explain(shown, class_index))
     return {
-        "bags": [prediction | {"bag": bag} for bag, prediction in zip(shown, predictions, strict=True)],
+        "bags": [on_the_wire(said) | {"bag": bag} for bag, said in zip(shown, explain(shown), strict=True)],
         "next_cursor": cursor + limit if len(bags) > cursor + limit else None,
     }
 
@@ -26,24 +26,33 @@ def _page(
 def ranking(
     request: ReportRequest, class_index: int, labeled: bool | None, cursor: int, limit: int
 ) -> dict[str, Any]:
-    state, model = request.view.state, request.view.fitted.model
+    state, model = request.session.state, request.session.model
     wanted = np.full(model.pool_size, labeled is not True)
     wanted[list(state.labels)] = labeled is not False
-    wanted[[bag for bag, bag_state in state.unlabeled.items() if bag_state == "excluded"]] = False
+    # Whoever saw an audit bag's rank would answer it with the model's guess in mind.
+    wanted[[*state.unusable, *(state.audit.keys() - state.labels.keys())]] = False
     bags, scores = np.flatnonzero(wanted), model.scores(class_index)
     best = bags[smallest(-scores[bags], cursor + limit + 1)]
-    return _page(request, best.tolist(), cursor, limit, class_index)
+    return _page(best.tolist(), cursor, limit, lambda shown: model.explain(shown, class_index))
+
+
+def _was_checked(state: SessionState, bag: int) -> bool:
+    return any(answer.get("final") for answer in state.label_answers(bag)[1:])
 
 
 def doubts(request: ReportRequest, cursor: int, limit: int) -> dict[str, Any]:
-    doubt = request.view.fitted.model.doubts()
-    doubted = sorted((bag for bag in doubt if doubt[bag] > 0), key=lambda bag: (-doubt[bag], bag))
-    page = _page(request, doubted, cursor, limit)
+    """Each comes with the guess of a model that has not seen its label."""
+    session, state = request.session, request.session.state
+    held_out = {bag: state.labels[bag] for bag in session.held_out if bag in state.labels}
+    doubt = session.model.doubts(held_out)
+    doubted = [bag for bag in doubt if doubt[bag] > 0 and not _was_checked(state, bag)]
+    doubted.sort(key=lambda bag: (-doubt[bag], bag))
+    page = _page(doubted, cursor, limit, session.model.explain_unseen)
     for row in page["bags"]:
         row["doubt"] = doubt[row["bag"]]
     return page
 
 
 def predict(request: ReportRequest, segment: SegmentEntry) -> dict[str, Any]:
-    bags = as_bags(Segment(request.blobs.files, segment))
-    return {"bags": list(map(on_the_wire, request.view.fitted.model.predict(bags)))}
+    bags = as_bags(Segment(request.stored.blobs.files, segment))
+    return {"bags": list(map(on_the_wire, request.session.model.predict(bags)))}

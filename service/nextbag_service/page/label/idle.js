@@ -12,7 +12,7 @@ export function idleState(status, session, isAdmin) {
   const link = (title, route) =>
     h("a.button.primary", { href: href({ session: session.id, ...route }) }, title);
   const results = link("See the results", { view: "results" });
-  const review = link("Settle the ties", { view: "results", tab: "review" });
+  const review = link("Settle the disputes", { view: "results", tab: "review" });
   const thanks = say("Your answers are saved. You can close this page.");
   const addBags = command(`nextbag import ${session.id} PATH`);
 
@@ -27,7 +27,7 @@ export function idleState(status, session, isAdmin) {
         say("Bags that are handed out, half answered or in review hold a place in the label budget."),
       say("Keep this page open: a bag appears here as soon as one is free."),
       isAdmin && session.counts.review > 0 && review,
-      isAdmin && note("To see who holds which: ", command(`nextbag leases list ${session.id}`)),
+      isAdmin && note("To see who has which: ", command(`nextbag leases list ${session.id}`)),
     );
   }
   if (status === "stopped") {

@@ -1,5 +1,6 @@
 // Which bag an annotator sees next. Each step resolves to a turn: `{ status, bag }`, with a bag if it is "ok".
 
+import { newIdempotencyKey } from "../api.js";
 import { ignoreApiError, load, undoAnswer } from "../retry.js";
 import { sleep } from "../timing.js";
 
@@ -13,12 +14,20 @@ export class Queue {
   #takenBack = [];
   /** The ids of the bags that this view was given and has not answered. */
   #leased = new Set();
+  /** The same link may be open elsewhere, and show the same bag. */
+  #tab = newIdempotencyKey();
   #context;
+  #onLost;
 
-  constructor(context) {
+  /** `onLost` is given the id of a bag that went to someone else while this view was away. */
+  constructor(context, onLost) {
+    const { signal } = context;
     this.#context = context;
-    context.signal.addEventListener("abort", () => this.#release());
-    addEventListener("pagehide", () => this.#release(), { signal: context.signal });
+    this.#onLost = onLost;
+    signal.addEventListener("abort", () => this.#release());
+    addEventListener("pagehide", () => this.#release(), { signal });
+    addEventListener("online", () => this.#renew(), { signal });
+    document.addEventListener("visibilitychange", () => this.#renew(), { signal });
     this.#keepLease();
   }
 
@@ -27,18 +36,18 @@ export class Queue {
     await outbox.drained();
     const query = { annotator, order: "newest", limit: REMEMBERED_ANSWERS };
     const { answers } = await load(() => api.get("/answers", query), signal);
-    this.recent = answers.filter((answer) => !answer.undone && !answer.exclude);
+    this.recent = answers.filter((answer) => !answer.undone && !answer.exclude && !answer.final);
     return this.next();
   }
 
   async next() {
     const { api, annotator, signal } = this.#context;
-    return this.#turnOf(await load(() => api.get("/next-query", { annotator }), signal));
+    return this.#turnOf(await load(() => api.get("/next-query", { annotator, tab: this.#tab }), signal));
   }
 
   /** `verdict` is `{ label }` or `{ skip: true }`. */
   async answer(bag, verdict) {
-    const query = { next: this.#takenBack.length ? 0 : 1 };
+    const query = { next: this.#takenBack.length ? 0 : 1, tab: this.#tab };
     const reply = await this.#context.outbox.send({ bag_id: bag.bag_id, ...verdict }, query);
     if (!reply) return { status: "ok", bag: { ...bag, ticked: verdict.label } };
     this.#leased.delete(bag.bag_id);
@@ -55,9 +64,12 @@ export class Queue {
   async undo(shown) {
     const { api, signal } = this.#context;
     const [undone] = this.recent;
-    await undoAnswer(this.#context, undone, { lease: true });
-    this.#leased.add(undone.bag_id);
+    await undoAnswer(this.#context, undone, { lease: true, tab: this.#tab });
     this.recent.shift();
+    // Whoever has a skipped bag by now, or its place in the label budget, keeps it.
+    const isKept = !undone.skip || (await load(() => this.#changeLease("renew", [undone.bag_id]), signal)).length;
+    if (!isKept) return { ...(shown ? { status: "ok", bag: shown } : await this.next()), lost: undone };
+    this.#leased.add(undone.bag_id);
     if (shown?.isTakenBack && shown.bag_id !== undone.bag_id) this.#takenBack.push(shown);
     const bag = undone.bag ?? (await load(() => api.get("/display", { bag_id: undone.bag_id }), signal));
     return { status: "ok", bag: { ...bag, isTakenBack: true, ticked: undone.label }, undone };
@@ -68,23 +80,34 @@ export class Queue {
     return { status, bag };
   }
 
-  async #changeLease(change) {
+  /** Resolves to the ids of the bags whose leases changed. */
+  async #changeLease(change, bagIds, options) {
     const { api, annotator } = this.#context;
-    const body = { annotator, bag_ids: [...this.#leased] };
-    if (this.#leased.size) await api.call("POST", `/leases/${change}`, { body, keepalive: true });
+    if (!bagIds.length) return [];
+    const body = { annotator, tab: this.#tab, bag_ids: bagIds, ...options };
+    const { leases } = await api.call("POST", `/leases/${change}`, { body, keepalive: true });
+    return leases.map((lease) => lease.bag_id);
   }
 
   /** Only while the tab is in front: a forgotten one must not keep its bag for ever. */
+  async #renew() {
+    const due = document.hidden ? [] : [...this.#leased];
+    const kept = await this.#changeLease("renew", due, { retake: true }).catch(ignoreApiError);
+    for (const bagId of kept ? due : []) {
+      if (!kept.includes(bagId) && this.#leased.delete(bagId)) this.#onLost(bagId);
+    }
+  }
+
   async #keepLease() {
     const { session, signal } = this.#context;
     for (;;) {
       await sleep(1000 * Math.min(session.lease_seconds / 3, LONGEST_RENEWAL_SECONDS), signal);
-      if (!document.hidden) await this.#changeLease("renew").catch(ignoreApiError);
+      await this.#renew();
     }
   }
 
   #release() {
     // A lease that cannot be released runs out by itself.
-    this.#changeLease("release").catch(ignoreApiError);
+    this.#changeLease("release", [...this.#leased]).catch(ignoreApiError);
   }
 }

@@ -16,7 +16,8 @@ import { Sidebar } from "./sidebar.js";
 
 const IDLE_POLL_MS = 3000;
 
-function newsOf({ saved, undone }) {
+function newsOf({ saved, undone, lost }) {
+  if (lost) return `Undid the skip, but ${lost.bag_id} is no longer free.`;
   if (saved) return `Saved ${saved.bag_id}: ${answerText(saved)}`;
   return undone ? `Undid “${answerText(undone)}”. Answer again.` : "";
 }
@@ -45,7 +46,7 @@ class LabelView {
 
   constructor(context) {
     this.#context = context;
-    this.#queue = new Queue(context);
+    this.#queue = new Queue(context, (bagId) => this.#sayLost(bagId));
     this.#sidebar = new Sidebar(context);
     this.#picker = new ClassPicker(context.session, (label) => this.#answer({ label }));
     this.#nextTurn = successive(context.signal);
@@ -73,6 +74,11 @@ class LabelView {
 
   #undo() {
     if (this.#isReady && this.#queue.recent.length) this.#advance(() => this.#queue.undo(this.#bag));
+  }
+
+  #sayLost(bagId) {
+    if (this.#isReady && bagId === this.#bag?.bag_id)
+      fill(this.#news, "This bag was answered or handed on while you were away. You can skip it.");
   }
 
   #toggleGuess() {

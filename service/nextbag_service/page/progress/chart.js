@@ -13,9 +13,8 @@ function ticksUpTo(end) {
 }
 
 /** Each series is `{ name, colour, points }`: `colour` is a CSS class, and a point is `[labels, value]`. */
-export function lineChart(series, { floor, goal }) {
+export function lineChart(series, { floor, goal, end }) {
   const points = series.flatMap((each) => each.points);
-  const end = Math.max(...points.map(([labels]) => labels));
   const low = Math.min(floor, ...points.map(([, value]) => Math.floor(2 * value) / 2));
   const x = (labels) => `${(100 * labels) / end}%`;
   const y = (value) => `${(100 * (1 - value)) / (1 - low)}%`;
@@ -44,8 +43,11 @@ export function lineChart(series, { floor, goal }) {
         ];
       }),
     );
-  const entry = ({ name, colour, points }) =>
-    h(`span.${colour}`, {}, `${name} `, h("strong", {}, figure(points.at(-1)[1])));
+  const entry = ({ name, colour, points }) => {
+    const [labels, value] = points.at(-1);
+    const since = labels < end && ` at ${count(labels)} labels, none since`;
+    return h(`span.${colour}`, {}, `${name} `, h("strong", {}, figure(value)), since);
+  };
 
   return h(
     "figure.chart",

@@ -14,7 +14,7 @@ function chart(history, kinds, scale, whenEmpty) {
       points: history.map((each) => [each.labels, each[kind.field]]).filter(([, value]) => value !== null),
     }))
     .filter(({ points }) => points.length > 0);
-  return series.length ? lineChart(series, scale) : h("p.no-chart", {}, whenEmpty);
+  return series.length ? lineChart(series, { ...scale, end: history.at(-1).labels }) : h("p.no-chart", {}, whenEmpty);
 }
 
 const startsAt = (labels) => `The curve needs at least ${labels} labels, and a few bags of each kind.`;

@@ -63,7 +63,7 @@ function team({ annotators, agreement }) {
     table(["Annotator", "Labels", "Skips"], rows),
     agreement &&
       note(
-        `On the ${plural(agreement.bags, "bag")} with several labels, ${percent(agreement.observed)} of pairs agree`,
+        `On the ${plural(agreement.bags, "bag")} with several votes, ${percent(agreement.observed)} of pairs agree`,
         agreement.alpha === null ? "." : ` (Krippendorff's alpha ${figure(agreement.alpha)}).`,
       ),
   ];
@@ -90,7 +90,7 @@ function auditOffer({ api, session, signal }) {
   ];
 }
 
-function auditFigures({ answered, size, quality }, session) {
+function qualityTable({ quality }) {
   const interval = ({ value, low, high }) => [
     h("strong", {}, figure(value)),
     " ",
@@ -102,13 +102,29 @@ function auditFigures({ answered, size, quality }, session) {
     ...[each.auc, each.precision, each.recall].map(estimate),
   ]);
   return [
-    h("p", {}, `${count(answered)} of ${plural(size, "bag")} answered.`),
-    meter(answered / size),
     table(["Class", "AUC", "Precision", "Recall"], rows),
     note("Each figure has its 95% interval. ", [...new Set(quality.map((each) => each.note))].join(" ")),
+  ];
+}
+
+function runningAudit(audit, session) {
+  const { answered, counted, size } = audit;
+  return [
+    h("p", {}, `${count(answered)} of ${plural(size, "bag")} answered.`),
+    meter(answered / size),
+    counted < answered &&
+      note(`${count(answered - counted)} of them were answered out of turn, and count once those before them are.`),
+    qualityTable(audit),
     note("To end it and let the model learn from its labels: ", command(`nextbag audit end ${session.id}`)),
   ];
 }
+
+const pastAudit = (audit) =>
+  card(
+    `Audit at ${plural(audit.labels, "label")}`,
+    h("p", {}, `Ended on ${new Date(audit.ended_at).toLocaleDateString()}, with ${plural(audit.counted, "bag")} counted.`),
+    qualityTable(audit),
+  );
 
 function report(context, session, progress) {
   return [
@@ -133,8 +149,9 @@ function report(context, session, progress) {
     ),
     card(
       "Audit",
-      progress.audit ? auditFigures(progress.audit, session) : auditOffer({ ...context, session }),
+      progress.audit ? runningAudit(progress.audit, session) : auditOffer({ ...context, session }),
     ),
+    progress.past_audits.toReversed().map(pastAudit),
   ];
 }
 

@@ -97,11 +97,11 @@ export function ranking(context) {
 export const review = (context) =>
   gallery(context, {
     path: "/review",
-    intro: () => note("The annotators have no majority on these bags. Open one to settle it."),
+    intro: () => note("The answers for these bags differ, with no majority. Open one to settle it."),
     empty: state(
       "Nothing to review",
       say(
-        "A bag lands here when its annotators are split. To ask several about each bag: ",
+        "A bag lands here when its answers differ. To ask several about each bag: ",
         command(`nextbag sessions set ${context.session.id} --answers-per-bag 2`),
       ),
     ),
@@ -112,7 +112,7 @@ export const doubts = (context) =>
   gallery(context, {
     path: "/doubts",
     intro: () =>
-      note("The other labels speak against these, the most doubted first. Open one to correct it."),
+      note("The other labels speak against these, the most doubted first. Open one to correct or confirm it."),
     empty: state(
       "No doubted labels",
       say("Look again after more labeling: labels that the others speak against show up here."),

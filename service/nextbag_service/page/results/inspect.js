@@ -16,7 +16,7 @@ export const voteChips = ({ votes }) =>
 
 function standing(bag) {
   if (bag.state === "excluded") return "Excluded. To label it, first undo the exclusion under History.";
-  if (bag.state === "review") return "The annotators have no majority.";
+  if (bag.state === "review") return "The answers for this bag differ.";
   return bag.label === null ? "No label yet." : ["Labeled ", h("strong", {}, labelText(bag.label)), "."];
 }
 
@@ -39,12 +39,13 @@ export async function inspect({ api, session, outbox, signal: viewSignal }, row,
   picker.reset(bag.label);
   picker.enabled = false;
   listenForShortcuts(body, signal);
+  const guesser = bag.doubt ? "Without this label, the model" : "The model";
   const summary = h(
     "div",
     {},
     h("p", {}, standing(bag)),
     bag.votes && h("div.caption", {}, voteChips(bag)),
-    bag.prediction ? note(`The model guesses ${guessText(bag, session)}. ${keyText(keysOf(bag))}`) : null,
+    bag.prediction ? note(`${guesser} guesses ${guessText(bag, session)}. ${keyText(keysOf(bag))}`) : null,
   );
   fill(
     body,

@@ -1,35 +1,52 @@
 """A session at one version, or as it would be after an answer that has not come yet."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from itertools import islice
 from typing import Self
 
+from nextbag_learning import Model, TrainingSet
+from nextbag_learning.work import lazy
 from nextbag_store.events import Label
 from nextbag_store.state import SessionState
-from nextbag_workers.trainer import Fitted, Trainer
+from nextbag_workers.trainer import CachedModel, Trainer
 
 
 @dataclass(frozen=True)
-class View:
+class SessionVersion:
     state: SessionState
     trainer: Trainer
 
-    @cached_property
+    @lazy
     def held_out(self) -> frozenset[int]:
         """The audit sample, and the bags that have joined its groups since it was drawn."""
         pool = self.trainer.pool
         groups = {group for bag in self.state.audit if (group := pool.group_of(bag)) is not None}
         members = pool.members() if groups else {}
-        return frozenset(self.state.audit).union(*(members[group] for group in groups))
+        joined = (bag for group in groups for bag in members[group] if bag < self.state.bags)
+        return frozenset(self.state.audit).union(joined)
 
-    @cached_property
+    @lazy
     def training_labels(self) -> dict[int, Label]:
         """In the order that the bags were labeled."""
         return {bag: label for bag, label in self.state.labels.items() if bag not in self.held_out}
 
-    @cached_property
-    def fitted(self) -> Fitted:
-        return self.trainer.fit(self.training_labels)
+    @lazy
+    def training_set(self) -> TrainingSet:
+        return self.training_set_at(len(self.training_labels))
+
+    def training_set_at(self, count: int) -> TrainingSet:
+        """With only the first so many labels."""
+        labels = dict(islice(self.training_labels.items(), count))
+        groups = {bag: group for bag in labels if (group := self.trainer.pool.group_of(bag)) is not None}
+        return TrainingSet(self.state.bags, labels, groups, self.state.unusable)
+
+    @lazy
+    def cached(self) -> CachedModel:
+        return self.trainer.fit(self.training_set)
+
+    @property
+    def model(self) -> Model:
+        return self.cached.model
 
     @property
     def classes(self) -> list[str]:

@@ -1,0 +1,71 @@
+"""Reading all that a session holds at one moment, and making another session from that."""
+
+from collections.abc import Mapping
+from itertools import groupby
+from typing import Any
+
+import msgspec
+import orjson
+
+from nextbag_store import answers, media
+from nextbag_store.blobs import Pins
+from nextbag_store.events import AnswerEvent
+from nextbag_store.segments import Segment, SegmentEntry
+from nextbag_store.session import StoredSession
+
+REPLAY_STEP = 1000
+
+
+def read_contents(session: StoredSession, pins: Pins) -> dict[str, Any]:
+    """Only a bag's deletion changes the log's past. Without one, any prefix of the log is consistent."""
+    while True:
+        deleted = session.count("deleted")
+        # The log comes last, so that it has every bag and answer that the other two name.
+        contents = {
+            "media": list(media.places(session).items()),
+            "refs": answers.refs(session),
+            "events": list(session.events()),
+        }
+        session.pin_files(pins)
+        if session.count("deleted") == deleted:
+            return contents
+
+
+def _add_segment(session: StoredSession, entry: SegmentEntry, at: int | None = None) -> None:
+    """Its files are already stored and pinned."""
+    bag_ids = [record["bag_id"] for record in Segment(session.blobs.files, entry).records()]
+    session.write("add_bags", segment=entry, bag_ids=bag_ids, labels=[], at=at)
+
+
+def share_pool(source: StoredSession, target: StoredSession) -> None:
+    """Gives an empty session the bags and media of another, without copying a file."""
+    with source.blobs.pinned() as pins:
+        contents = read_contents(source, pins)
+        for event in contents["events"]:
+            if event["kind"] == "bags":
+                _add_segment(target, event["segment"])
+        media.point(target, dict(contents["media"]))
+
+
+def replay(session: StoredSession, contents: Mapping[str, Any]) -> None:
+    """Each answer is judged by the rule that it was given under, so every bag gets the label that it had."""
+    for kind, run in groupby(contents["events"], lambda event: event["kind"]):
+        events = list(run)
+        if kind == "settings":
+            for event in events:
+                session.configure(orjson.loads(event["settings"]), event["at"])
+        elif kind == "bags":
+            for event in events:
+                _add_segment(session, event["segment"], event["at"])
+        elif kind == "audit":
+            for event in events:
+                session.set_audit(event.get("sample"), at=event["at"])
+        else:
+            if kind == "answer":
+                msgspec.convert(events, list[AnswerEvent])
+            for start in range(0, len(events), REPLAY_STEP):
+                session.run("replay", events=events[start : start + REPLAY_STEP])
+    media.point(session, dict(contents["media"]))
+    answers.add_refs(session, contents["refs"])
+    if list(session.events()) != contents["events"]:
+        raise ValueError("its log contradicts itself")
