@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.real.protocol import Setup
 
-PARTS = []
+PARTS = ["defects", "tissue", "sounds"]
 """Each is a module of this package with a `report(setup)` that prints its tables."""
 
 parser = argparse.ArgumentParser(description=__doc__)

@@ -34,7 +34,8 @@ class Entry:
 class Loaded(NamedTuple):
     instances: Matrix
     instance_meta: Sequence[Mapping[str, Any]] | None = None
-    media: Media | None = None
+    media: Media | ReadError | None = None
+    """An error says why the bag goes without."""
     checksum: str | None = None
 
 
@@ -44,7 +45,7 @@ class Featurizing:
 
     record: Mapping[str, Any]
     checksums: Callable[[Sequence[int]], Iterable[str]]
-    media: Callable[[Sequence[int]], Iterable[Media]]
+    media: Callable[[Sequence[int]], Iterable[Media | ReadError]]
 
 
 @dataclass(slots=True)

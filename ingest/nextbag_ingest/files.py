@@ -63,6 +63,12 @@ def checksum(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:16]
 
 
+def file_checksum(path: Path) -> str:
+    """The `checksum` of a file of any size."""
+    with reading(path, "a file"), path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+
+
 def read_bytes(path: Path) -> bytes:
     with reading(path, "a file"):
         return path.read_bytes()

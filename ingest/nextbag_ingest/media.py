@@ -23,22 +23,21 @@ def match_media(folder: Path, bag_ids: Sequence[str]) -> dict[int, Path]:
     suffixes = {*IMAGE_SUFFIXES, *TEXT_SUFFIXES, *AUDIO_TYPES}
     files = [path for path in list_files(folder) if path.suffix.lower() in suffixes]
     matches = match(bag_ids, [relative_name(path, folder) for path in files], folder)
-    for at in matches.values():
-        with reading(files[at], "media"):
-            size = files[at].stat().st_size
-        if size > limits.MEDIA_BYTES and files[at].suffix.lower() not in IMAGE_SUFFIXES:
-            raise ReadError(
-                f"{files[at]} is larger than 32 MiB, the limit for media. Compress or shorten it."
-            )
     return {number: files[at] for number, at in matches.items()}
 
 
-def read_media(path: Path) -> Media:
+def read_media(path: Path, codec: str) -> Media:
     suffix = path.suffix.lower()
+    with reading(path, "media"):
+        fits = path.stat().st_size <= limits.MEDIA_BYTES
     if suffix in AUDIO_TYPES:
-        return Media(AUDIO_TYPES[suffix], read_bytes(path))
+        from nextbag_ingest.readers.sound import playable
+
+        return Media(AUDIO_TYPES[suffix], read_bytes(path)) if fits else playable(path)
     if suffix in TEXT_SUFFIXES:
-        return Media("text/plain", read_text(path).encode())
+        if not fits:
+            raise ReadError(f"{path} is larger than 32 MiB, the limit for media. Shorten it.")
+        return Media("text/plain", read_text(path, codec).encode())
     from nextbag_ingest.readers.pictures import display_copy, open_picture
 
     return display_copy(open_picture(path))

@@ -51,7 +51,7 @@ class Source:
         self.left_out = dict(contents.unread)
         """The reason for each bag or file that was left out, filled in as the bags are streamed."""
         self.without_media: dict[str, ReadError] = {}
-        """Likewise for each bag that went without its file from the `media` folder."""
+        """Likewise for each bag that went without its media."""
         self.feature_names = contents.feature_names
         self._order: list[int] | None = None
         self._sentinels = Sentinels()
@@ -61,6 +61,7 @@ class Source:
         if options.media is not None:
             self._media = match_media(Path(options.media), self.bag_ids)
             contents.notes["media"] = f"{len(self._media):,} of {len(self):,} bags, from {options.media}"
+        self._codec = options.codec
         self._named_classes = options.classes
         self._vouched = (*options.classes, *known_classes)
         _relabel(contents.entries, options)
@@ -154,7 +155,8 @@ class Source:
         featurizing = self._contents.featurizing
         own = [number for number in numbers if number not in self._media] if featurizing else []
         for number, media in zip(own, featurizing.media(own) if featurizing else [], strict=True):
-            yield self.entries[number].bag_id, media
+            if shown := self._usable(number, media):
+                yield self.entries[number].bag_id, shown
         for number in numbers:
             if attached := self._attached(number):
                 yield self.entries[number].bag_id, attached
@@ -232,7 +234,8 @@ class Source:
         instances = sum(self.entries[number].size or mean_size for number in usable)
         per_instance = sum(len(orjson.dumps(loaded.instance_meta or [])) for loaded in sample) / sampled
         per_instance += sum(_stored_bytes(loaded.instances) for loaded in sample) / sampled
-        media = len(usable) * sum(len(loaded.media.data) for loaded in sample if loaded.media) / len(sample)
+        shown = [loaded.media for loaded in sample if isinstance(loaded.media, Media)]
+        media = len(usable) * sum(len(each.data) for each in shown) / len(sample)
         media += sum(path.stat().st_size for path in self._media.values())
         return round(instances), round(instances * per_instance + media)
 
@@ -263,10 +266,15 @@ class Source:
 
     def _attached(self, number: int) -> Media | None:
         try:
-            return read_media(self._media[number]) if number in self._media else None
+            return read_media(self._media[number], self._codec) if number in self._media else None
         except ReadError as error:
-            self.without_media[self.entries[number].bag_id] = error
+            return self._usable(number, error)
+
+    def _usable(self, number: int, media: Media | ReadError | None) -> Media | None:
+        if isinstance(media, ReadError):
+            self.without_media[self.entries[number].bag_id] = media
             return None
+        return media
 
     def _bag(self, number: int, loaded: Loaded) -> Bag:
         entry, instances = self.entries[number], loaded.instances
@@ -281,7 +289,7 @@ class Source:
             group=entry.group,
             meta={**entry.meta, CHECKSUM: loaded.checksum} if loaded.checksum else entry.meta,
             instance_meta=loaded.instance_meta,
-            media=self._attached(number) or loaded.media,
+            media=self._attached(number) or self._usable(number, loaded.media),
         )
 
 

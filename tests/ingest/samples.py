@@ -1,6 +1,7 @@
 """Small inputs, and a plain form of bags in which to compare them."""
 
 import numpy as np
+import soundfile
 from PIL import Image
 
 from nextbag import read
@@ -33,3 +34,14 @@ def photo_folder(folder, each=2):
         for seed in range(each):
             scene(colour, seed).save(folder / name / f"{seed}.png")
     return folder
+
+
+def recording(path, seconds=3, whistle_at=None, rate=16_000, channels=1, seed=0):
+    """Hiss, with half a second of a rising whistle in the last channel."""
+    samples = np.random.default_rng(seed).normal(0, 0.02, (seconds * rate, channels))
+    if whistle_at:
+        times = np.arange(rate // 2) / rate
+        samples[round(whistle_at * rate) :, -1][: len(times)] += 0.5 * np.sin(6000 * times * (1 + times))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    soundfile.write(path, samples, rate)
+    return path

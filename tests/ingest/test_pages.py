@@ -52,7 +52,7 @@ def test_so_does_a_png(tmp_path):
 def test_a_stack_is_one_bag_of_all_its_pages(tmp_path, name):
     pages = [scene((30, 30, 200), seed=1), scene((30, 200, 30), seed=2), scene()]
     pages[0].save(tmp_path / name, save_all=True, append_images=pages[1:])
-    [bag] = read(tmp_path)
+    [bag] = read(tmp_path, featurizer="regions")
     assert {place["page"] for place in bag.instance_meta} == {1, 2, 3}
     red = [place for place, row in zip(bag.instance_meta, bag.instances, strict=True) if row[1] > 0.7]
     sheet = shown(tmp_path)

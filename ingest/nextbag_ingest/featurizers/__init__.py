@@ -1,4 +1,4 @@
-"""What turns a photograph or a document into instances, and the registry of them.
+"""What turns a photograph, a recording or a document into instances, and the registry of them.
 
 A featurizer learns nothing from the data it is given, so a bag's features do not depend on the bags that
 came with it. Its `record` holds everything they do depend on.
@@ -6,6 +6,7 @@ came with it. Its `record` holds everything they do depend on.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -20,18 +21,29 @@ if TYPE_CHECKING:
 Record = Mapping[str, Any]
 
 
-class PictureFeaturizer(Protocol):
+WINDOW_SECONDS = 2
+INSTALL_DEEP = "run make deep, or pip install '.[deep]'"
+
+
+class Featurizer(Protocol):
     record: Record
     features: int
 
+
+class PictureFeaturizer(Featurizer, Protocol):
     def describe(self, picture: "Image") -> tuple[Matrix, list[dict[str, Any]]]:
         """The instances of an RGB picture, and the place of each. Called from several threads."""
 
 
-class TextFeaturizer(Protocol):
-    record: Record
-    features: int
+class SoundFeaturizer(Featurizer, Protocol):
+    rate: int
+    """In samples a second."""
 
+    def describe(self, windows: Matrix) -> Matrix:
+        """An instance for each row of mono samples. Called from several threads."""
+
+
+class TextFeaturizer(Featurizer, Protocol):
     def describe(self, passages: Sequence[str]) -> Matrix: ...
 
 
@@ -47,15 +59,32 @@ class FeaturizerKind:
     """
     takes: Sequence[str] = ()
     """Which of the options `weights` and `split` apply."""
+    needs_deep: bool = False
+    deep_gains: str = ""
+    """For a default that stands in for a pretrained one: what that one would do better."""
 
 
-# The default is the first that takes the options given.
+# The default is the first that takes the options given and has what it needs.
 FEATURIZERS = Registry(
     "nextbag.featurizers",
     FeaturizerKind,
     [
+        FeaturizerKind("patches", "photographs", f"{__name__}.patches:Patches", ["weights"], needs_deep=True),
+        FeaturizerKind(
+            "textures",
+            "photographs",
+            f"{__name__}.textures:Textures",
+            deep_gains="know objects and materials, and need several times fewer labels for them",
+        ),
         FeaturizerKind("regions", "photographs", f"{__name__}.regions:Regions"),
-        FeaturizerKind("dinov2", "photographs", f"{__name__}.pretrained:Dinov2", ["weights"]),
+        FeaturizerKind("dinov2", "photographs", f"{__name__}.patches:Dinov2", ["weights"], needs_deep=True),
+        FeaturizerKind("encoder", "recordings", f"{__name__}.encoder:Encoder", ["weights"], needs_deep=True),
+        FeaturizerKind(
+            "modulations",
+            "recordings",
+            f"{__name__}.modulations:Modulations",
+            deep_gains="tell similar sounds apart with fewer labels",
+        ),
         FeaturizerKind("words", "documents", f"{__name__}.words:Words", ["split"]),
         FeaturizerKind("minilm", "documents", f"{__name__}.pretrained:MiniLm", ["weights", "split"]),
     ],
@@ -66,17 +95,35 @@ _RECORD_KEYS = {"weights": "model", "split": "split"}
 def make_featurizer(describes: str, options: ReadOptions) -> Any:
     given = {name: value for name in _RECORD_KEYS if (value := getattr(options, name)) is not None}
     kinds = [kind for kind in FEATURIZERS if kind.describes == describes]
-    default = next((kind for kind in kinds if given.keys() <= set(kind.takes)), kinds[0])
+    default = min(kinds, key=lambda kind: (not given.keys() <= set(kind.takes), _lacks_deep(kind)))
     choice = options.featurizer
     record = choice if isinstance(choice, Mapping) else {"name": choice or default.name}
     kind = FEATURIZERS.get(record.get("name"))
     if kind is None or kind not in kinds:
         whose = "The session's featurizer" if record is choice else "The featurizer"
-        names = " and ".join(kind.name for kind in kinds)
+        names = ", ".join(kind.name for kind in kinds)
         raise ReadError(f"{whose}, {record.get('name')}, does not describe {describes}; {names} do")
     for name in given.keys() - set(kind.takes):
         raise ReadError(Option(name), f" does not apply to the featurizer {kind.name}")
+    if _lacks_deep(kind):
+        raise ReadError(f"The featurizer {kind.name} needs the deep extra: {INSTALL_DEEP}")
     return resolve_name(kind.factory)({**record, **{_RECORD_KEYS[name]: given[name] for name in given}})
+
+
+def has_deep() -> bool:
+    return all(map(find_spec, ("torch", "transformers")))
+
+
+def _lacks_deep(kind: FeaturizerKind) -> bool:
+    return kind.needs_deep and not has_deep()
+
+
+def advice_on(record: Record) -> dict[str, str]:
+    """A line for an import's summary, if better features are one install away."""
+    kind = FEATURIZERS.get(record["name"])
+    if kind is None or not kind.deep_gains or has_deep():
+        return {}
+    return {"better features": f"Pretrained ones {kind.deep_gains}. For them, {INSTALL_DEEP}."}
 
 
 def same_features(one: Record | None, other: Record | None) -> bool:

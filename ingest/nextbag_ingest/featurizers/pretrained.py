@@ -1,42 +1,43 @@
-"""DINOv2 for photographs and MiniLM for text. These need the `deep` extra."""
+"""What the pretrained featurizers share, and MiniLM for text. These need the `deep` extra."""
 
 import hashlib
+import math
 import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from nextbag_ingest.contents import Matrix
 from nextbag_ingest.errors import Option, ReadError
-from nextbag_ingest.featurizers import Record
+from nextbag_ingest.featurizers import INSTALL_DEEP, Record
 from nextbag_ingest.featurizers.splitting import wanted_split
 
 try:
     import torch
     import transformers
 except ImportError as error:
-    raise ReadError("Pretrained features need the deep extra: pip install '.[deep]'") from error
+    raise ReadError(f"Pretrained features need the deep extra: {INSTALL_DEEP}") from error
 
-SIDE_PIXELS = 224
-GRID = 8
-"""Patch embeddings are averaged over GRID x GRID cells, which are the instances."""
-IMAGENET_MEAN = np.array([0.485, 0.456, 0.406], np.float32)
-IMAGENET_DEVIATION = np.array([0.229, 0.224, 0.225], np.float32)
+DEPTH = 0.75
+"""The share of a network's layers to use. The last ones serve its own training task, and hide fine detail."""
+
+UNTRAINED = "pooler", "masked_spec_embed"
+"""Unused parameters that a checkpoint may lack, and that are then random."""
+
 MAX_TOKENS = 256
 BATCH_PASSAGES = 32
 
 
-class _Pretrained:
-    def __init__(self, name: str, source: str, model_type: str) -> None:
+class Pretrained:
+    def __init__(self, name: str, source: str, model_type: str | None = None) -> None:
         folder = Path(source).expanduser()
         self._source = str(folder.resolve()) if folder.is_dir() else source
         transformers.logging.disable_progress_bar()
         # A session's record may name the model, so loading one must never run code or a pickle.
         model = self._load(transformers.AutoModel, use_safetensors=True, dtype=torch.float32)
-        if model.config.model_type != model_type:
+        if model_type not in (None, model.config.model_type):
             raise ReadError(
                 f"{source} is a {model.config.model_type} model; {name} needs a {model_type} model"
             )
@@ -44,6 +45,7 @@ class _Pretrained:
         self.record: Record = {"name": name, "version": 1, "model": self._source, "weights": _checksum(model)}
         self._device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
         self._model = model.to(self._device).eval()
+        self._turn = threading.Lock()  # PyTorch spreads one input over all cores by itself.
 
     def _load(self, kind: Any, **options: Any) -> Any:
         try:
@@ -55,29 +57,7 @@ class _Pretrained:
             ) from error
 
 
-class Dinov2(_Pretrained):
-    """Oquab et al., "DINOv2: Learning Robust Visual Features without Supervision" (2023)."""
-
-    def __init__(self, wanted: Record) -> None:
-        super().__init__("dinov2", wanted.get("model") or "facebook/dinov2-small", "dinov2")
-        self._turn = threading.Lock()  # PyTorch spreads one picture over all cores by itself.
-
-    def describe(self, picture: Image.Image) -> tuple[Matrix, list[dict[str, Any]]]:
-        # Squeezed instead of cropped, so that an object at the edge is seen.
-        square = picture.resize((SIDE_PIXELS, SIDE_PIXELS), Image.Resampling.BICUBIC)
-        pixels = (np.asarray(square, np.float32) / 255 - IMAGENET_MEAN) / IMAGENET_DEVIATION
-        with self._turn, torch.inference_mode():
-            batch = torch.from_numpy(pixels).permute(2, 0, 1)[None].to(self._device)
-            patches = self._model(pixel_values=batch).last_hidden_state[0, 1:].cpu().numpy()
-        across = round(len(patches) ** 0.5) // GRID
-        cells = patches.reshape(GRID, across, GRID, across, -1).mean(axis=(1, 3)).reshape(GRID * GRID, -1)
-        boxes = [
-            [x / GRID, y / GRID, (x + 1) / GRID, (y + 1) / GRID] for y in range(GRID) for x in range(GRID)
-        ]
-        return cells.astype(np.float16), [{"box": box} for box in boxes]
-
-
-class MiniLm(_Pretrained):
+class MiniLm(Pretrained):
     """Mean token embeddings at unit length, as the sentence-transformers models are trained to be used."""
 
     def __init__(self, wanted: Record) -> None:
@@ -103,11 +83,15 @@ class MiniLm(_Pretrained):
         return instances
 
 
+def general_layers(layers: Any) -> Any:
+    return layers[: math.ceil(DEPTH * len(layers))]
+
+
 def _checksum(model: Any) -> str:
-    """Of the values alone, as parameter names change between releases. An unused pooler may be random."""
+    """Of the values alone, as parameter names change between releases."""
     digests = [
         hashlib.sha256(parameter.detach().contiguous().numpy()).digest()
         for name, parameter in model.named_parameters()
-        if "pooler" not in name
+        if not any(part in name for part in UNTRAINED)
     ]
     return hashlib.sha256(b"".join(sorted(digests))).hexdigest()[:16]

@@ -7,7 +7,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from nextbag_ingest.contents import Contents
-from nextbag_ingest.files import FEATURE_SUFFIXES, IMAGE_SUFFIXES, TEXT_SUFFIXES
+from nextbag_ingest.files import AUDIO_TYPES, FEATURE_SUFFIXES, IMAGE_SUFFIXES, TEXT_SUFFIXES
 from nextbag_ingest.registry import Registry
 
 
@@ -51,6 +51,7 @@ TABLES = Reader(
 FEATURE_FILES = Reader(
     "feature files", FEATURE_SUFFIXES, f"{__name__}.feature_files:read_feature_files", file_per_bag=True
 )
+RECORDINGS = Reader("recordings", [*AUDIO_TYPES], f"{__name__}.recordings:read_recordings", file_per_bag=True)
 
 READERS = Registry(
     "nextbag.readers",
@@ -59,6 +60,7 @@ READERS = Registry(
         TABLES,
         FEATURE_FILES,
         Reader("pictures", IMAGE_SUFFIXES, f"{__name__}.photos:read_photos", file_per_bag=True),
+        RECORDINGS,
         Reader("text files", TEXT_SUFFIXES, f"{__name__}.documents:read_documents", file_per_bag=True),
         Reader("NumPy archives", (".npz",), f"{__name__}.npz:read_npz"),
         Reader("MATLAB files", (".mat",), f"{__name__}.matlab:read_matlab"),

@@ -10,7 +10,7 @@ from nextbag_ingest.contents import Contents
 from nextbag_ingest.errors import Option, ReadError
 from nextbag_ingest.files import FEATURE_SUFFIXES, list_files, relative_name
 from nextbag_ingest.options import ReadOptions
-from nextbag_ingest.readers import FEATURE_FILES, READERS, TABLES, Reader, reader_for
+from nextbag_ingest.readers import FEATURE_FILES, READERS, RECORDINGS, TABLES, Reader, reader_for
 from nextbag_ingest.text import listing
 
 FEATURE_FOLDERS = ("h5_files/", "features*/", "*px_overlap/features*/", "features/features*/")
@@ -89,6 +89,8 @@ def _reader(folder: Path, files: list[Path], options: ReadOptions) -> Reader:
         raise ReadError(f"{folder} has no {wanted}{matching}.{found}")
     if options.media is not None and FEATURE_FILES in readers:
         return FEATURE_FILES
+    if 2 * readers[FEATURE_FILES] > readers[RECORDINGS]:
+        del readers[RECORDINGS]  # They are what the features were made from.
     (reader, count), *others = readers.most_common()
     # A README or a logo is no second kind.
     if others and 2 * others[0][1] > count:

@@ -1,0 +1,69 @@
+"""Files of which a featurizer makes one bag each."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from nextbag_ingest.contents import Contents, Entry, Featurizing, Loaded, Media
+from nextbag_ingest.errors import ReadError
+from nextbag_ingest.featurizers import Featurizer, advice_on
+from nextbag_ingest.files import file_checksum, relative_name
+
+T = TypeVar("T")
+
+
+def file_contents(
+    kind: str,
+    folder: Path,
+    files: list[Path],
+    featurizer: Featurizer,
+    load: Callable[[Path], Loaded],
+    check: Callable[[Path], object],
+    media: Callable[[Path], Media],
+) -> Contents:
+    """`check` raises what `load` would, without computing features."""
+
+    def each(work: Callable[[Path], T], numbers: Iterable[int]) -> Iterator[T | ReadError]:
+        return _on_all_cores(partial(attempt, work), (files[number] for number in numbers))
+
+    featurizing = Featurizing(
+        featurizer.record,
+        checksums=lambda numbers: (file_checksum(files[number]) for number in numbers),
+        media=partial(each, media),
+    )
+    return Contents(
+        kind,
+        [Entry(relative_name(path, folder)) for path in files],
+        featurizer.features,
+        partial(each, lambda path: load(path)._replace(checksum=file_checksum(path))),
+        advice_on(featurizer.record),
+        featurizing,
+        check=partial(each, check),
+    )
+
+
+def attempt(work: Callable[[Path], T], path: Path) -> T | ReadError:
+    try:
+        return work(path)
+    except ReadError as error:
+        return error
+
+
+def _on_all_cores(work: Callable[[Path], T], paths: Iterable[Path]) -> Iterator[T]:
+    """In order, and only a little ahead of the consumer. Decoding and filtering release the GIL."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    pending: deque[Future[T]] = deque()
+    pool = ThreadPoolExecutor(cores)
+    try:
+        for path in paths:
+            pending.append(pool.submit(work, path))
+            if len(pending) > 2 * cores:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
