@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from nextbag import NotFound, Session, Unavailable, chunks
 from nextbag.importing import import_data
 from nextbag_cli.main import main
-from nextbag_ingest.featurizers.regions import Regions
+from nextbag_ingest.featurizers.textures import Textures
 from tests.ingest.samples import TABLE, photo_folder, scene, write
 
 
@@ -20,8 +20,8 @@ def name():
 @pytest.fixture
 def featurized(monkeypatch):
     """Grows by one for each picture that is featurized."""
-    pictures, describe = [], Regions.describe
-    monkeypatch.setattr(Regions, "describe", lambda self, p: pictures.append(p) or describe(self, p))
+    pictures, describe = [], Textures.describe
+    monkeypatch.setattr(Textures, "describe", lambda self, p: pictures.append(p) or describe(self, p))
     return pictures
 
 
@@ -114,7 +114,7 @@ def test_photographs_are_predicted_and_unreadable_ones_counted(tmp_path, cli, na
     scene(seed=9).save(tmp_path / "new.png")
     prediction = json.loads(cli("predict", name, tmp_path / "new.png", "--json").stdout)
     assert (prediction["bag_id"], prediction["prediction"]) == ("new.png", "red")
-    assert "outline" in prediction["key_instances"][0]["meta"]
+    assert "box" in prediction["key_instances"][0]["meta"]
 
 
 def test_a_session_keeps_to_its_featurizer(tmp_path, cli, client, name):

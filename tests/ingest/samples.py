@@ -1,10 +1,14 @@
 """Small inputs, and a plain form of bags in which to compare them."""
 
 import numpy as np
+import pytest
 import soundfile
 from PIL import Image
 
 from nextbag import read
+from nextbag_ingest.featurizers import has_deep
+
+with_torch = [pytest.mark.integration, pytest.mark.skipif(not has_deep(), reason="needs the deep extra")]
 
 TABLE = "bag,label,f1,f2\nb1,yes,0.5,-3\nbé2,no,1.5,4\nb1,yes,0.25,1200.5\nb3,,2.5,7\n"
 BAGS = [("b1", "yes", [[0.5, -3], [0.25, 1200.5]]), ("bé2", "no", [[1.5, 4]]), ("b3", None, [[2.5, 7]])]

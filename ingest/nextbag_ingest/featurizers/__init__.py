@@ -86,7 +86,9 @@ FEATURIZERS = Registry(
             deep_gains="tell similar sounds apart with fewer labels",
         ),
         FeaturizerKind("words", "documents", f"{__name__}.words:Words", ["split"]),
-        FeaturizerKind("minilm", "documents", f"{__name__}.pretrained:MiniLm", ["weights", "split"]),
+        FeaturizerKind(
+            "minilm", "documents", f"{__name__}.pretrained:MiniLm", ["weights", "split"], needs_deep=True
+        ),
     ],
 )
 _RECORD_KEYS = {"weights": "model", "split": "split"}

@@ -8,17 +8,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
+import transformers
 
 from nextbag_ingest.contents import Matrix
 from nextbag_ingest.errors import Option, ReadError
-from nextbag_ingest.featurizers import INSTALL_DEEP, Record
+from nextbag_ingest.featurizers import Record
 from nextbag_ingest.featurizers.splitting import wanted_split
-
-try:
-    import torch
-    import transformers
-except ImportError as error:
-    raise ReadError(f"Pretrained features need the deep extra: {INSTALL_DEEP}") from error
 
 DEPTH = 0.75
 """The share of a network's layers to use. The last ones serve its own training task, and hide fine detail."""

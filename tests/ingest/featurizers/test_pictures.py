@@ -11,7 +11,7 @@ from nextbag.importing import import_data
 from nextbag_ingest import featurizers
 from nextbag_ingest.featurizers.grid import CELLS
 from nextbag_ingest.featurizers.textures import Textures
-from tests.ingest.samples import photo_folder, recording, scene, with_torch
+from tests.ingest.samples import photo_folder, recording, scene, with_torch, write
 
 GRIDS = ["textures", pytest.param("patches", marks=with_torch)]
 RELEASED = {
@@ -73,10 +73,5 @@ def test_without_deep_the_defaults_are_built_in_and_say_what_it_would_gain(tmp_p
         assert "make deep" in source.summary()["better features"]
         with pytest.raises(InputError, match="needs the deep extra"):
             read(path, weights="some/model")
-
-
-@pytest.mark.parametrize("kind", [pytest.param("photos", marks=with_torch), pytest.param("sound", marks=with_torch)])
-def test_with_deep_the_defaults_are_pretrained(tmp_path, kind):
-    source = read(photo_folder(tmp_path) if kind == "photos" else recording(tmp_path / "a.wav"))
-    assert source.featurizer["name"] == {"photos": "patches", "sound": "encoder"}[kind]
-    assert "better features" not in source.summary()
+    with pytest.raises(InputError, match="needs the deep extra"):
+        read(write(tmp_path, "a.txt", "Hello."), featurizer="minilm")

@@ -1,28 +1,25 @@
 """With the real models, which are downloaded on first use."""
 
-import importlib.util
-
 import numpy as np
 import pytest
 
 from nextbag import InputError, read
 from nextbag.importing import import_data, predict, read_to_predict
-from tests.ingest.samples import photo_folder, write
+from tests.ingest.samples import photo_folder, recording, with_torch, write
 
-HAS_TORCH = importlib.util.find_spec("torch") is not None
-
-
-def with_torch(test):
-    return pytest.mark.integration(pytest.mark.skipif(not HAS_TORCH, reason="needs the deep extra")(test))
+pytestmark = with_torch
 
 
-@pytest.mark.skipif(HAS_TORCH, reason="the deep extra is installed")
-def test_the_missing_extra_is_named(tmp_path):
-    with pytest.raises(InputError, match=r"\.\[deep\]"):
-        read(write(tmp_path, "a.txt", "Hello."), featurizer="minilm")
+def test_pictures_and_recordings_get_pretrained_features_with_no_option(tmp_path):
+    for path, name in (
+        (photo_folder(tmp_path / "photos"), "patches"),
+        (recording(tmp_path / "a.wav"), "encoder"),
+    ):
+        source = read(path)
+        assert source.featurizer["name"] == name
+        assert "better features" not in source.summary()
 
 
-@with_torch
 def test_minilm_knows_a_paraphrase_whatever_it_is_batched_with(tmp_path):
     text = "A kitten is sleeping on the warm, sunny windowsill. The cat naps. Shares fell."
     [bag] = read(write(tmp_path, "a.txt", text), featurizer="minilm")
@@ -32,7 +29,6 @@ def test_minilm_knows_a_paraphrase_whatever_it_is_batched_with(tmp_path):
     np.testing.assert_allclose(alone.instances[0], cat, atol=1e-3)
 
 
-@with_torch
 def test_dinov2_cells_differ_where_the_pictures_do(tmp_path):
     blue, red = read(photo_folder(tmp_path, each=1), featurizer="dinov2")
     assert (red.instances.shape, red.instances.dtype) == ((64, 384), np.float16)
@@ -42,7 +38,6 @@ def test_dinov2_cells_differ_where_the_pictures_do(tmp_path):
     )
 
 
-@with_torch
 def test_a_session_knows_its_weights_wherever_they_are_loaded_from(tmp_path, client):
     from transformers import AutoModel, AutoTokenizer
 
