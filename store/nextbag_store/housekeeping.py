@@ -106,13 +106,13 @@ def _rewrite(redis: Redis, deadline: float) -> bool:
         if time.monotonic() > deadline:
             return False
         time.sleep(POLL_SECONDS)
-    if after["aof_last_bgrewrite_status"] != "ok":
+    if after.get("aof_last_bgrewrite_status") != "ok":
         raise ResponseError("The rewrite failed. Redis's own log says why.")
-    return bool(after["run_id"] == before["run_id"])  # a restart ends a rewrite without a trace
+    return bool(after.get("run_id") == before.get("run_id"))  # a restart ends a rewrite without a trace
 
 
 def _is_rewriting(info: dict[str, object]) -> bool:
-    return bool(info["aof_rewrite_in_progress"] or info["aof_rewrite_scheduled"])
+    return bool(info.get("aof_rewrite_in_progress") or info.get("aof_rewrite_scheduled"))
 
 
 @lru_cache(1)

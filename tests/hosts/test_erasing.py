@@ -31,7 +31,6 @@ def is_rewriting(redis):
 
 def start_slow_rewrite(redis, key_seconds=0.2):
     redis.config_set("rdb-key-save-delay", int(key_seconds * 1e6))
-    redis.config_set("aof-use-rdb-preamble", "yes")
     wait_for(lambda: not is_rewriting(redis))
     redis.bgrewriteaof()
     redis.config_set("rdb-key-save-delay", 0)
