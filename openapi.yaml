@@ -34,6 +34,7 @@ paths:
                   label_budget: null
                   stability: null
                   negative_run: null
+                  recall: null
                   combine: any
                 viewer_url: null
                 featurizer: null
@@ -123,6 +124,7 @@ paths:
                     label_budget: null
                     stability: null
                     negative_run: null
+                    recall: null
                     combine: any
                   viewer_url: null
                   featurizer: null
@@ -177,6 +179,7 @@ paths:
                   label_budget: null
                   stability: null
                   negative_run: null
+                  recall: null
                   combine: any
                 viewer_url: null
                 featurizer: null
@@ -237,6 +240,7 @@ paths:
                   label_budget: null
                   stability: null
                   negative_run: null
+                  recall: null
                   combine: any
                 viewer_url: null
                 featurizer: null
@@ -342,6 +346,7 @@ paths:
                   label_budget: null
                   stability: null
                   negative_run: null
+                  recall: null
                   combine: any
                 viewer_url: null
                 featurizer: null
@@ -1409,6 +1414,41 @@ paths:
         type: string
         minLength: 1
       example: apples
+  /v1/sessions/{session}/report:
+    get:
+      parameters:
+      - in: query
+        name: wait
+        description: Seconds to wait for a model that includes every acknowledged write.
+        schema:
+          type: number
+          default: 5.0
+          minimum: 0.0
+          maximum: 300.0
+        required: false
+      responses:
+        '200':
+          description: The file.
+          content:
+            text/markdown:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: Download a short account of the search, with its recall and method, as Markdown
+      tags:
+      - Results
+      operationId: download_report
+    parameters:
+    - in: path
+      name: session
+      required: true
+      schema:
+        type: string
+        minLength: 1
+      example: apples
   /v1/sessions/{session}/model:
     get:
       parameters:
@@ -1490,6 +1530,15 @@ paths:
                     met: false
                     detail: 15 of 200 labels are given.
                   advice: 'Keep labeling: the predictions are still changing.'
+                recall:
+                  found: 4
+                  estimate: 0.31
+                  lower_bound: 0.02
+                found_curve:
+                - read: 0
+                  found: 0
+                - read: 15
+                  found: 4
                 audit: null
                 past_audits: []
                 annotators:
@@ -1916,6 +1965,14 @@ components:
           minimum: 1
           maximum: 1000000000
           description: Stop after this many negatives since the last positive.
+        recall:
+          type:
+          - number
+          - 'null'
+          default: null
+          minimum: 0.0
+          maximum: 1.0
+          description: Stop once this share of the pool's positives is found, with 95% confidence.
         combine:
           type: string
           default: any
@@ -3167,6 +3224,36 @@ components:
       - rules
       - stopped
       additionalProperties: false
+    Recall:
+      type: object
+      properties:
+        found:
+          type: integer
+        estimate:
+          type:
+          - number
+          - 'null'
+          description: Null until a query has found a positive.
+        lower_bound:
+          type: number
+          description: With 95% confidence.
+      required:
+      - estimate
+      - found
+      - lower_bound
+      additionalProperties: false
+    FoundSoFar:
+      type: object
+      properties:
+        read:
+          type: integer
+          description: Queries answered.
+        found:
+          type: integer
+      required:
+      - found
+      - read
+      additionalProperties: false
     Estimate:
       type: object
       properties:
@@ -3317,6 +3404,15 @@ components:
             $ref: '#/components/schemas/Checkpoint'
         stopping:
           $ref: '#/components/schemas/StoppingAdvice'
+        recall:
+          description: Null without a positive class or multi-label.
+          anyOf:
+          - $ref: '#/components/schemas/Recall'
+          - type: 'null'
+        found_curve:
+          type: array
+          items:
+            $ref: '#/components/schemas/FoundSoFar'
         audit:
           anyOf:
           - $ref: '#/components/schemas/Audit'
@@ -3338,9 +3434,11 @@ components:
       - annotators
       - audit
       - counts
+      - found_curve
       - history
       - model_version
       - past_audits
+      - recall
       - stale
       - stopping
       additionalProperties: false

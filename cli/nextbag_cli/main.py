@@ -32,6 +32,7 @@ COMMANDS = {
     "ranking": "results:ranking",
     "predict": "predict:command",
     "export": "results:export",
+    "report": "results:report",
     "model": "results:model",
     "jobs": "jobs:command",
     "backup": "sessions:backup",

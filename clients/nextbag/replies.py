@@ -234,12 +234,27 @@ class Agreement(_Reply):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Recall(_Reply):
+    found: int
+    estimate: float | None
+    lower_bound: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class FoundSoFar(_Reply):
+    read: int
+    found: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class Progress(_Reply):
     model_version: int
     stale: bool
     counts: Counts
     history: list[Checkpoint]
     stopping: StoppingAdvice
+    recall: Recall | None
+    found_curve: list[FoundSoFar]
     audit: Audit | None
     past_audits: list[PastAudit]
     annotators: list[Tally]

@@ -287,6 +287,10 @@ class Session:
             raise InputError(f"Cannot tell the format of {path}: end its name in .csv, .jsonl or .parquet.")
         return self._download("/export", {"format": suffix[1:], "wait": wait}, path)
 
+    def download_report(self, path: StrPath, *, wait: float = RESULT_WAIT_SECONDS) -> replies.Download:
+        """Writes a short account of the search, with its recall and method, as Markdown."""
+        return self._download("/report", {"wait": wait}, path)
+
     def download_model(self, path: StrPath, *, wait: float = RESULT_WAIT_SECONDS) -> replies.Download:
         """Writes a file for `nextbag_learning.load_model`."""
         return self._download("/model", {"wait": wait}, path)

@@ -48,6 +48,11 @@ class Stopping(Schema):
     negative_run = count_field(
         1, 10**9, load_default=None, metadata=about("Stop after this many negatives since the last positive.")
     )
+    recall = fields.Float(
+        load_default=None,
+        validate=Range(0, 1, min_inclusive=False),
+        metadata=about("Stop once this share of the pool's positives is found, with 95% confidence."),
+    )
     combine = fields.String(
         load_default="any", validate=OneOf(["any", "all"]), metadata=about("How many rules must be met.")
     )

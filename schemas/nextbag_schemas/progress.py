@@ -89,10 +89,30 @@ class Agreement(Schema):
     alpha = _figure("Krippendorff's alpha: 1 is perfect, 0 is chance.")
 
 
+class Recall(Schema):
+    """Of the whole search: the share of the pool's positives that has been labeled."""
+
+    found = fields.Integer(required=True)
+    estimate = _figure("Null until a query has found a positive.")
+    lower_bound = fields.Float(required=True, metadata=about("With 95% confidence."))
+
+
+class FoundSoFar(Schema):
+    read = fields.Integer(required=True, metadata=about("Queries answered."))
+    found = fields.Integer(required=True)
+
+
 class Progress(FromModel):
     counts = fields.Nested(Counts, required=True)
     history = rows_field(Checkpoint)
     stopping = fields.Nested(StoppingAdvice, required=True)
+    recall = fields.Nested(
+        Recall,
+        required=True,
+        allow_none=True,
+        metadata=about("Null without a positive class or multi-label."),
+    )
+    found_curve = rows_field(FoundSoFar)
     audit = fields.Nested(Audit, required=True, allow_none=True)
     past_audits = rows_field(PastAudit)
     annotators = rows_field(Tally)
@@ -114,6 +134,8 @@ class Progress(FromModel):
             "rules": [{"rule": "label_budget", "met": False, "detail": "15 of 200 labels are given."}],
             "advice": "Keep labeling: the predictions are still changing.",
         },
+        "recall": {"found": 4, "estimate": 0.31, "lower_bound": 0.02},
+        "found_curve": [{"read": 0, "found": 0}, {"read": 15, "found": 4}],
         "audit": None,
         "past_audits": [],
         "annotators": [{"annotator": "annotator-1", "labels": 15, "skips": 1}],

@@ -110,8 +110,9 @@ def _check_classes(settings: Mapping[str, Any]) -> None:
         raise ValidationError({"positive_class": [f"{positive!r} is not one of the classes {classes}."]})
     if positive is not None and (len(classes) != 2 or settings["multi_label"]):
         raise ValidationError({"positive_class": ["Only a single-label session of two classes has one."]})
-    if positive is None and not settings["multi_label"] and settings["stopping"]["negative_run"]:
-        raise ValidationError({"stopping": ["negative_run needs a positive class or a multi-label session."]})
+    for rule in ("negative_run", "recall"):
+        if positive is None and not settings["multi_label"] and settings["stopping"].get(rule):
+            raise ValidationError({"stopping": [f"{rule} needs a positive class or a multi-label session."]})
 
 
 def _resolved(settings: dict[str, Any]) -> dict[str, Any]:

@@ -46,6 +46,7 @@ class NewAnswer(TypedDict):
 class AnswerEvent(NewAnswer, _Outcome):
     kind: Literal["answer"]
     replaced: bool
+    unasked: NotRequired[bool]  # someone picked the bag: no query had handed it out
     rule: NotRequired[int]  # of `rule.lua`; absent from the answers of format 1
     undone: NotRequired[bool]  # added on reading, and never logged
 

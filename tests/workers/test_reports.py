@@ -122,4 +122,5 @@ def test_a_search_that_has_found_every_positive_is_stable(client):
     progress = session.progress()
     assert progress.counts.classes["positive"] == 8
     assert progress.history[-1].stability > 0.9
-    assert progress.stopping.advice.startswith("You could stop")
+    session.update(strategy="simple_margin")
+    assert advice(session).startswith("You could stop")

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from itertools import takewhile
 
-from nextbag_learning import STABLE_CHECKPOINTS, checkpoints, is_stable
+from nextbag_learning import RECALL_CONFIDENCE, STABLE_CHECKPOINTS, checkpoints, is_stable
 from nextbag_workers.checkpoints import checkpoint_at, stabilities
+from nextbag_workers.recall import percent, recall_of, search_of
 from nextbag_workers.version import SessionVersion
 
 
@@ -43,12 +44,25 @@ def _negative_run(session: SessionVersion, length: int) -> Rule:
     return Rule("negative_run", run >= length, f"{run:,} of {length:,} negatives since the last positive.")
 
 
-_RULES = {"label_budget": _label_budget, "stability": _stability, "negative_run": _negative_run}
+def _recall(session: SessionVersion, target: float) -> Rule:
+    recall = recall_of(session, search_of(session))
+    bound = f"Recall is at least {percent(recall.lower_bound)} with {percent(RECALL_CONFIDENCE)} confidence"
+    return Rule(
+        "recall", recall.found > 0 and recall.reaches(target), f"{bound}; the target is {percent(target)}."
+    )
+
+
+_RULES = {
+    "label_budget": _label_budget,
+    "stability": _stability,
+    "negative_run": _negative_run,
+    "recall": _recall,
+}
 
 
 def rules(session: SessionVersion) -> list[Rule]:
     settings = session.state.settings["stopping"]
-    return [rule(session, settings[name]) for name, rule in _RULES.items() if settings[name] is not None]
+    return [rule(session, settings[name]) for name, rule in _RULES.items() if settings.get(name) is not None]
 
 
 def is_stopped(session: SessionVersion) -> bool:

@@ -1,3 +1,5 @@
+import math
+
 import click
 
 from nextbag import Session
@@ -24,7 +26,7 @@ def _echo_audit(title: str, sample: Audit) -> None:
         )
         for each in sample.quality
     )
-    echo_table(["class", "positives", "auc", "precision", "recall", ""], rows)
+    echo_table(["class", "positives", "auc", "model's precision", "model's recall", ""], rows)
 
 
 @click.command()
@@ -40,6 +42,11 @@ def command(session: Session, as_json: bool) -> None:
     counts = progress.counts
     click.echo(f"{counts.labeled:,} of {counts.bags:,} bags labeled: {as_text(counts.classes)}")
     click.echo(f"{counts.review:,} to review, {counts.excluded:,} excluded.")
+    if (recall := progress.recall) and recall.estimate is not None:
+        click.echo(
+            f"Found {recall.found:,}: about {recall.estimate:.0%} of the pool's positives, "
+            f"and at least {math.floor(100 * recall.lower_bound)}% with 95% confidence."
+        )
     for rows, columns in (
         (progress.history, ["labels", "stability", "cross_validated_auc", "audit_auc"]),
         (progress.annotators, ["annotator", "labels", "skips"]),

@@ -52,3 +52,12 @@ def model(session: Session, file: Path) -> None:
     """Download the model, to score bags with no service."""
     warn_if_stale(session.download_model(file).stale)
     click.echo(f"Wrote {file}. Open it with nextbag_learning.load_model.")
+
+
+@click.command()
+@pass_session
+@_file
+def report(session: Session, file: Path) -> None:
+    """Write a short account of a search, with its recall, as Markdown."""
+    warn_if_stale(session.download_report(file).stale)
+    click.echo(f"Wrote {file}.")

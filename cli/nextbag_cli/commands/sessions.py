@@ -9,7 +9,7 @@ from nextbag import Client, Session
 from nextbag_cli.options import json_option, option, options, pass_client, pass_session, split_names
 from nextbag_cli.output import echo_json, echo_table
 
-_STOPPING = ("label_budget", "stability", "negative_run", "combine")
+_STOPPING = ("label_budget", "stability", "negative_run", "recall", "combine")
 
 
 def _json(context: click.Context, parameter: click.Parameter, text: str | None) -> Any:
@@ -40,6 +40,9 @@ _changeable = options(
     _setting("--label-budget", type=int, help="Stop at this many labels; 0 drops the rule."),
     _setting("--stability", type=float, help="Stop when the predictions are this stable; 0 drops the rule."),
     _setting("--negative-run", type=int, help="Stop after this many negatives in a row; 0 drops the rule."),
+    _setting(
+        "--recall", type=float, help="Stop when this share of the positives is found; 0 drops the rule."
+    ),
     _setting("--combine", type=click.Choice(["any", "all"]), help="How many stopping rules must be met."),
 )
 

@@ -22,6 +22,8 @@ from nextbag_service.routing import Blueprint, file_reply
 from nextbag_store.segments import write_segment
 from nextbag_store.session import StoredSession
 
+REPORT_TYPE = "text/markdown"
+
 routes = Blueprint("Results", "What the model makes of the pool, and of new bags.")
 
 
@@ -70,6 +72,10 @@ def _download(
         file = pins.files.open(reply["blob"])  # once open, it can be collected while it is being sent
     response = send_file(file, content_type, True, name, conditional=False)
     response.content_length = os.fstat(file.fileno()).st_size
+    return _from_model(response, reply)
+
+
+def _from_model(response: Response, reply: Reply) -> Response:
     response.headers["Nextbag-Model-Version"] = str(reply["model_version"])
     response.headers["Nextbag-Stale"] = str(reply["stale"]).lower()
     return response
@@ -82,6 +88,13 @@ def export_pool(args: dict[str, Any], session: StoredSession) -> Response:
     The headers `Nextbag-Model-Version` and `Nextbag-Stale` say which model made the predictions.
     """
     return _download(session, "export", EXPORT_TYPES[args["format"]], f"{session.id}.{args['format']}", args)
+
+
+@routes.call("GET", "/report", query=WaitArgs, responses=file_reply(REPORT_TYPE))
+def download_report(args: dict[str, Any], session: StoredSession) -> Response:
+    """Download a short account of the search, with its recall and method, as Markdown"""
+    reply = ask_worker(session, "report", session_id=session.id, **args)
+    return _from_model(Response(reply["text"], mimetype=REPORT_TYPE), reply)
 
 
 @routes.call("GET", "/model", query=WaitArgs, responses=file_reply(NPZ_TYPE))

@@ -38,6 +38,8 @@ def _describe(session: StoredSession) -> Reply:
         "model_options": {
             name: value for name, value in settings["model_options"].items() if value is not None
         },
+        "stopping": DEFAULT_SETTINGS["stopping"]
+        | settings["stopping"],  # a rule may be newer than the session
         "id": session.id,
         "created_at": session.created_at(),
         "features": info.get("features"),

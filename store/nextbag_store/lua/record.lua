@@ -38,6 +38,21 @@ local function repeats(answer, earlier)
   return says_the_same(earlier, answer) and earlier.final == answer.final and not event_at(earlier.id).uploaded
 end
 
+local is_leased
+
+-- By anyone, since a tool may lease under its own name and answer under its users'.
+local function was_handed_out(answer)
+  if redis.call('ZSCORE', key('leases'), lease_name(answer.bag, answer.annotator)) then
+    return true
+  elseif not is_leased then
+    is_leased = {}
+    for _, name in ipairs(redis.call('ZRANGE', key('leases'), 0, -1)) do
+      is_leased[tonumber(string.match(name, '^%d+'))] = true
+    end
+  end
+  return is_leased[answer.bag]
+end
+
 local function record(answer, by_admin)
   local known = answer_with_ref(answer.ref)
   if known then
@@ -52,6 +67,7 @@ local function record(answer, by_admin)
     known = event_at(earlier.id)
   else
     answer.kind, answer.rule, answer.replaced = 'answer', RULE, earlier ~= nil
+    answer.unasked = not (answer.uploaded or was_handed_out(answer)) or nil
     known = add_answer(answer, answers)
   end
   if answer.ref then

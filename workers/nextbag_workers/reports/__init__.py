@@ -8,6 +8,7 @@ from nextbag_workers.reports.export import export_pool, save_model
 from nextbag_workers.reports.progress import progress
 from nextbag_workers.reports.request import ReportRequest
 from nextbag_workers.reports.scoring import doubts, predict, ranking
+from nextbag_workers.reports.search import search_report
 
 __all__ = ["REPORTS_BY_NAME", "ReportRequest"]
 
@@ -19,4 +20,5 @@ REPORTS_BY_NAME: dict[str, Callable[..., dict[str, Any]]] = {
     "predict": predict,
     "progress": progress,
     "ranking": ranking,
+    "report": search_report,
 }

@@ -6,14 +6,18 @@ from dataclasses import asdict
 from itertools import islice
 from typing import Any
 
-from nextbag_learning import STABLE_THRESHOLD, checkpoints, is_stable
+from nextbag_learning import RECALL_CONFIDENCE, STABLE_THRESHOLD, checkpoints, is_stable
 from nextbag_store.leases import BudgetStatus, budget_status
 from nextbag_workers import stopping
 from nextbag_workers.checkpoints import Checkpoint, checkpoint_at, stabilities
+from nextbag_workers.recall import is_search, percent, recall_of, search_of
 from nextbag_workers.reports.audit import AnsweredAudit, past_audits
 from nextbag_workers.reports.request import ReportRequest
+from nextbag_workers.reports.search import search_figures
 from nextbag_workers.reports.team import agreement, tallies
 from nextbag_workers.version import SessionVersion
+
+USUAL_RECALL = 0.95
 
 
 def _nothing_new_to_ask(session: SessionVersion, budget: BudgetStatus) -> str | None:
@@ -34,6 +38,15 @@ def _nothing_new_to_ask(session: SessionVersion, budget: BudgetStatus) -> str | 
     return "Every bag has a label or is excluded." if states["excluded"] else "Every bag has a label."
 
 
+def _search_advice(session: SessionVersion) -> str:
+    """A model can be stable long before a search has found what there is."""
+    recall = recall_of(session, search_of(session))
+    is_enough = recall.reaches(session.state.settings["stopping"].get("recall") or USUAL_RECALL)
+    bound, confidence = percent(recall.lower_bound), percent(RECALL_CONFIDENCE)
+    found = f"at least {bound} of the positives, with {confidence} confidence"
+    return f"{'You could stop' if is_enough else 'Keep labeling'}: you have found {found}."
+
+
 def _advice(session: SessionVersion, budget: BudgetStatus, stability: Sequence[float | None]) -> str:
     state = session.state
     check = "" if state.audit else " An audit sample would show how good the model is."
@@ -43,6 +56,10 @@ def _advice(session: SessionVersion, budget: BudgetStatus, stability: Sequence[f
         return reason
     if not session.model.trained:
         return "Keep labeling: the model needs examples of two classes before it can learn."
+    if is_search(session) and (
+        state.settings["strategy"] == "most_positive" or state.settings["stopping"].get("recall")
+    ):
+        return _search_advice(session)
     if is_stable(stability, state.settings["stopping"]["stability"] or STABLE_THRESHOLD):
         return f"You could stop: new labels hardly change the predictions any more.{check}"
     return "Keep labeling: the predictions have not settled yet."
@@ -82,4 +99,4 @@ def progress(request: ReportRequest) -> dict[str, Any]:
         "past_audits": ended,
         "annotators": tallies(session.state),
         "agreement": agreement(session.state),
-    }
+    } | search_figures(session)

@@ -4,7 +4,7 @@ import { h } from "../dom.js";
 import { href } from "../route.js";
 import { command, note, state } from "../widgets.js";
 
-const RULES = ["label_budget", "stability", "negative_run"];
+const RULES = ["label_budget", "stability", "negative_run", "recall"];
 
 const say = (...text) => h("p", {}, text);
 

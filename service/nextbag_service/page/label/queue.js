@@ -67,7 +67,8 @@ export class Queue {
     await undoAnswer(this.#context, undone, { lease: true, tab: this.#tab });
     this.recent.shift();
     // Whoever has a skipped bag by now, or its place in the label budget, keeps it.
-    const isKept = !undone.skip || (await load(() => this.#changeLease("renew", [undone.bag_id]), signal)).length;
+    const isKept =
+      !undone.skip || (await load(() => this.#changeLease("renew", [undone.bag_id]), signal)).length;
     if (!isKept) return { ...(shown ? { status: "ok", bag: shown } : await this.next()), lost: undone };
     this.#leased.add(undone.bag_id);
     if (shown?.isTakenBack && shown.bag_id !== undone.bag_id) this.#takenBack.push(shown);

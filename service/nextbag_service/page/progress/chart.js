@@ -1,4 +1,4 @@
-// A line chart of figures up to 1 against the number of labels. It is placed in percent, so its text never scales.
+// A line chart against the number of labels. It is placed in percent, so its text never scales.
 
 import { h, svg } from "../dom.js";
 import { count, figure } from "../format.js";
@@ -7,22 +7,22 @@ const MOST_TICKS = 5;
 const MOST_DOTS = 30;
 
 function ticksUpTo(end) {
-  const power = 10 ** Math.floor(Math.log10(end / MOST_TICKS));
+  const power = 10 ** Math.max(0, Math.floor(Math.log10(end / MOST_TICKS)));
   const step = [1, 2, 5, 10].map((factor) => factor * power).find((each) => end / each <= MOST_TICKS);
   return Array.from({ length: Math.floor(end / step) + 1 }, (_, at) => at * step);
 }
 
 /** Each series is `{ name, colour, points }`: `colour` is a CSS class, and a point is `[labels, value]`. */
-export function lineChart(series, { floor, goal, end }) {
+export function lineChart(series, { floor, goal, end, top = 1, format = figure, unit = "labels" }) {
   const points = series.flatMap((each) => each.points);
   const low = Math.min(floor, ...points.map(([, value]) => Math.floor(2 * value) / 2));
   const x = (labels) => `${(100 * labels) / end}%`;
-  const y = (value) => `${(100 * (1 - value)) / (1 - low)}%`;
+  const y = (value) => `${(100 * (top - value)) / (top - low)}%`;
   const level = (kind, value) => svg(`line.${kind}`, { x2: "100%", y1: y(value), y2: y(value) });
 
-  const grid = [low, (low + 1) / 2, 1].map((value) => [
+  const grid = [low, (low + top) / 2, top].map((value) => [
     level("grid", value),
-    svg("text.y", { x: -8, y: y(value) }, figure(value)),
+    svg("text.y", { x: -8, y: y(value) }, format(value)),
   ]);
   const ticks = ticksUpTo(end).map((labels) =>
     svg("text.x", { x: x(labels), y: "100%", dy: 18 }, count(labels)),
@@ -38,7 +38,7 @@ export function lineChart(series, { floor, goal, end }) {
           svg(
             "circle",
             { cx: x(labels), cy: y(value), r: points.length > MOST_DOTS ? 2 : 3.5 },
-            svg("title", {}, `${name}: ${figure(value)} at ${count(labels)} labels`),
+            svg("title", {}, `${name}: ${format(value)} at ${count(labels)} ${unit}`),
           ),
         ];
       }),
@@ -46,7 +46,7 @@ export function lineChart(series, { floor, goal, end }) {
   const entry = ({ name, colour, points }) => {
     const [labels, value] = points.at(-1);
     const since = labels < end && ` at ${count(labels)} labels, none since`;
-    return h(`span.${colour}`, {}, `${name} `, h("strong", {}, figure(value)), since);
+    return h(`span.${colour}`, {}, `${name} `, h("strong", {}, format(value)), since);
   };
 
   return h(
@@ -54,6 +54,6 @@ export function lineChart(series, { floor, goal, end }) {
     {},
     h("figcaption", {}, series.map(entry), goal ? h("span.goal", {}, `Stops at ${figure(goal)}`) : null),
     svg("svg", { "aria-hidden": "true" }, grid, ticks, goal ? level("goal", goal) : null, series.map(curve)),
-    h("span.axis", {}, "labels"),
+    h("span.axis", {}, unit),
   );
 }

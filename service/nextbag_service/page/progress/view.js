@@ -7,7 +7,7 @@ import { insist, load } from "../retry.js";
 import { href } from "../route.js";
 import { sleep } from "../timing.js";
 import { card, classCounts, command, loading, meter, note, table, trainingStatus } from "../widgets.js";
-import { qualityChart, stabilityChart } from "./curves.js";
+import { foundChart, qualityChart, stabilityChart } from "./curves.js";
 
 const POLL_MS = 2000;
 const AUDIT_BAGS = 100;
@@ -49,6 +49,14 @@ function advice({ advice, rules }) {
     h("p", {}, advice),
     rules.length > 0 && h("ul.rules", {}, rules.map(rule)),
   );
+}
+
+function search({ recall, found_curve: curve }) {
+  const bound = percent(Math.floor(100 * recall.lower_bound) / 100);
+  const share =
+    recall.estimate !== null &&
+    `That is about ${percent(recall.estimate)} of those in the pool, and at least ${bound} with 95% confidence.`;
+  return card("Positives found", foundChart(curve), note(`${count(recall.found)} so far. `, share));
 }
 
 function team({ annotators, agreement }) {
@@ -102,7 +110,7 @@ function qualityTable({ quality }) {
     ...[each.auc, each.precision, each.recall].map(estimate),
   ]);
   return [
-    table(["Class", "AUC", "Precision", "Recall"], rows),
+    table(["Class", "AUC", "Model's precision", "Model's recall"], rows),
     note("Each figure has its 95% interval. ", [...new Set(quality.map((each) => each.note))].join(" ")),
   ];
 }
@@ -113,7 +121,9 @@ function runningAudit(audit, session) {
     h("p", {}, `${count(answered)} of ${plural(size, "bag")} answered.`),
     meter(answered / size),
     counted < answered &&
-      note(`${count(answered - counted)} of them were answered out of turn, and count once those before them are.`),
+      note(
+        `${count(answered - counted)} of them were answered out of turn, and count once those before them are.`,
+      ),
     qualityTable(audit),
     note("To end it and let the model learn from its labels: ", command(`nextbag audit end ${session.id}`)),
   ];
@@ -122,13 +132,18 @@ function runningAudit(audit, session) {
 const pastAudit = (audit) =>
   card(
     `Audit at ${plural(audit.labels, "label")}`,
-    h("p", {}, `Ended on ${new Date(audit.ended_at).toLocaleDateString()}, with ${plural(audit.counted, "bag")} counted.`),
+    h(
+      "p",
+      {},
+      `Ended on ${new Date(audit.ended_at).toLocaleDateString()}, with ${plural(audit.counted, "bag")} counted.`,
+    ),
     qualityTable(audit),
   );
 
 function report(context, session, progress) {
   return [
     advice(progress.stopping),
+    progress.recall && search(progress),
     h(
       "div.pair",
       {},

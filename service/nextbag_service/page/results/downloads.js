@@ -26,10 +26,19 @@ export function downloads({ api, session, signal }) {
     button(title, `${session.id}.${format}`, "/export", { format }),
   );
   const model = button("Model", `${session.id}-model.npz`, "/model");
+  const isSearch = session.positive_class !== null || session.multi_label;
+  const report = isSearch && button("Search report", `${session.id}-report.md`, "/report");
   return h(
     "div.downloads",
     {},
-    h("div.row", { role: "group", "aria-label": "Export" }, h("span.note", {}, "Export"), tables, model),
+    h(
+      "div.row",
+      { role: "group", "aria-label": "Export" },
+      h("span.note", {}, "Export"),
+      tables,
+      model,
+      report,
+    ),
     outcome,
   );
 }

@@ -112,7 +112,9 @@ export const doubts = (context) =>
   gallery(context, {
     path: "/doubts",
     intro: () =>
-      note("The other labels speak against these, the most doubted first. Open one to correct or confirm it."),
+      note(
+        "The other labels speak against these, the most doubted first. Open one to correct or confirm it.",
+      ),
     empty: state(
       "No doubted labels",
       say("Look again after more labeling: labels that the others speak against show up here."),
