@@ -31,7 +31,10 @@ _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
         "--group-column",
         {"metavar": "NAME", "help": "The column that ties bags together, such as a patient."},
     ),
-    "text_column": ("--text-column", {"metavar": "NAME", "help": "The column that holds documents."}),
+    "text_column": (
+        "--text-column",
+        {"metavar": "NAME", "multiple": True, "help": "A column of the documents' text. Repeatable."},
+    ),
     "meta_columns": (
         "--meta-column",
         {"metavar": "NAME", "multiple": True, "help": "A column to keep as metadata. Repeatable; takes *."},
@@ -101,6 +104,7 @@ def _gathering(names: list[str]) -> Callable[[Command], Command]:
 
 # A command gets these options as `reading`, for `nextbag.read(path, **reading)`.
 reader_options = _gathering(list(_OPTIONS))
+encoding_option = option(_OPTIONS["encoding"][0], **_OPTIONS["encoding"][1])
 feature_options = _gathering([name for name in _OPTIONS if name not in _ABOUT_LABELS])
 
 

@@ -57,30 +57,30 @@ class _Plan:
     kept_labels: list[str] = field(default_factory=list)
 
 
-def find_status(client: Client, session_id: str) -> replies.Status | None:
+def find_session(client: Client, session_id: str) -> Session | None:
     try:
-        return client.session(session_id).status()
+        return client.session(session_id)
     except NotFound:
         return None
 
 
 @using_ingest()
-def read_for(status: replies.Status | None, data: Any, **options: Any) -> Source:
-    """Read an input as this session needs it: with its featurizer, features and classes."""
+def read_for(session: Session | None, data: Any, **options: Any) -> Source:
+    """Read an input with the featurizer, features and classes that a session needs. None is a new one."""
     from nextbag_ingest import ReadOptions, read_for_new_session
 
-    read = read_for_new_session if status is None else _destination(status).read
+    read = read_for_new_session if session is None else _destination(session).read
     return Source(read(data, ReadOptions(**options)))
 
 
 @using_ingest()
 def import_source(client: Client, session_id: str, source: Source, *, progress: bool = True) -> Imported:
     """Upload what `read_for` gave, making the session if it is missing. Safe to repeat."""
-    status, ingested = find_status(client, session_id), source.ingested
-    plan = _plan(ingested, None if status is None else client.session(session_id))
+    session, ingested = find_session(client, session_id), source.ingested
+    plan = _plan(ingested, session)
     bags = _counted(source, ingested.inspected(plan.send), len(plan.send), progress)
     first = list(islice(bags, 1))  # An input with no readable bag leaves no session behind.
-    session = _session_for(client, session_id, status, ingested)
+    session = _session_for(client, session_id, session, ingested)
     session.add_media((bag_id, Media(*media)) for bag_id, media in ingested.media(plan.lack_media))
     labeled = len(
         session.answer_many({"bag_id": i, "label": label, "final": True} for i, label in plan.labels.items())
@@ -111,7 +111,7 @@ def import_data(
     client: Client, session_id: str, data: Any, *, progress: bool = True, **options: Any
 ) -> Imported:
     """`nextbag import` in one call. `data` and `options` are those of `read`."""
-    source = read_for(find_status(client, session_id), data, **options)
+    source = read_for(find_session(client, session_id), data, **options)
     return import_source(client, session_id, source, progress=progress)
 
 
@@ -119,7 +119,7 @@ def import_data(
 def read_to_predict(session: Session, data: Any, **options: Any) -> Source:
     from nextbag_ingest import ReadOptions
 
-    return Source(_destination(session.status()).read_unlabeled(data, ReadOptions(**options)))
+    return Source(_destination(session).read_unlabeled(data, ReadOptions(**options)))
 
 
 @using_ingest()
@@ -129,12 +129,12 @@ def predict(session: Session, source: Source, *, progress: bool = True) -> repli
 
 
 def _session_for(
-    client: Client, session_id: str, status: replies.Status | None, source: nextbag_ingest.Source
+    client: Client, session_id: str, session: Session | None, source: nextbag_ingest.Source
 ) -> Session:
     from nextbag_ingest import record_of
 
     record = record_of(source)
-    if status is None:
+    if session is None:
         return client.create_session(
             session_id,
             classes=source.classes,
@@ -142,9 +142,9 @@ def _session_for(
             multi_label=source.multi_label,
             featurizer=record,
         )
-    session = client.session(session_id)
+    status = session.status()
     if status.counts.bags:
-        _destination(status).check_featurizer(source)
+        _destination(session).check_featurizer(source)
     elif status.featurizer != record:
         session.update(featurizer=record)
     return session
@@ -154,9 +154,10 @@ def _findings(source: Source, plan: _Plan) -> tuple[dict[str, str], dict[str, st
     return source.left_out, source.without_media, plan.kept_labels, source.ingested.suspect_values()
 
 
-def _destination(status: replies.Status) -> nextbag_ingest.Destination:
+def _destination(session: Session) -> nextbag_ingest.Destination:
     from nextbag_ingest import Destination
 
+    status, first = session.status(), next(session.bags(), None)
     return Destination(
         classes=status.classes,
         positive_class=status.positive_class,
@@ -164,6 +165,7 @@ def _destination(status: replies.Status) -> nextbag_ingest.Destination:
         has_bags=status.counts.bags > 0,
         features=status.features,
         record=status.featurizer,
+        meta=list(first.meta) if first else [],
     )
 
 

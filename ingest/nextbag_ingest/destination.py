@@ -29,6 +29,8 @@ class Destination:
     has_bags: bool
     features: int | None
     record: Record | None
+    meta: Sequence[str]
+    """The keys of its first bag's metadata."""
 
     @property
     def featurizer(self) -> Record | None:
@@ -62,6 +64,7 @@ class Destination:
     ) -> Source:
         if not self.has_bags:
             return reader(data, options)
+        options = replace(options, session_meta=self.meta)
         if self.featurizer is not None:
             if options.featurizer not in (None, self.featurizer.get("name")):
                 raise self._mismatch(str(options.featurizer))

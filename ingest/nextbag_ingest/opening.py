@@ -11,9 +11,11 @@ from nextbag_ingest.errors import Option, ReadError, reading
 from nextbag_ingest.options import ReadOptions
 from nextbag_ingest.readers import TABLES, Reader, reader_for
 from nextbag_ingest.readers.folders import read_folder
+from nextbag_ingest.readers.tables.names import header_keys
 from nextbag_ingest.source import Source
+from nextbag_ingest.text import column_key
 
-_NUMERIC_SECOND_LINE = re.compile(rb".*\n.*[\t,;] ?-?[\d.]+[\t,;] ?-?[\d.]+\r?\n")
+_ENDS_IN_NUMBERS = re.compile(r"[\t,;] ?-?[\d.]+[\t,;] ?-?[\d.]+\n")
 
 
 def read(data: str | PathLike[str] | Any, options: ReadOptions, known_classes: Sequence[str] = ()) -> Source:
@@ -80,8 +82,10 @@ def _is_table_by_another_name(path: Path, options: ReadOptions) -> bool:
         return True
     if suffix != ".txt":
         return False
-    with reading(path, "text"), path.open("rb") as file:
-        return bool(_NUMERIC_SECOND_LINE.match(file.read(2**20)))
+    with reading(path, "text"), path.open(encoding=options.codec, errors="replace") as file:
+        first, second = file.readline(2**20), file.readline(2**20)
+    is_header = len(header_keys(options).intersection(map(column_key, first.split("\t")))) > 1
+    return is_header or bool(_ENDS_IN_NUMBERS.search(second[-200:]))
 
 
 def _contents(data: Any, options: ReadOptions) -> Contents:
@@ -93,10 +97,9 @@ def _contents(data: Any, options: ReadOptions) -> Contents:
 
 def _labeled_contents(data: Any, options: ReadOptions) -> Contents:
     from nextbag_ingest.readers.tables.labels import apply_labels, share_options
-    from nextbag_ingest.readers.tables.names import header_keys
-    from nextbag_ingest.readers.tables.opening import open_table
+    from nextbag_ingest.rows import open_table
 
-    table = open_table(_located(options.labels), header_keys(options), options.sheet)
+    table = open_table(_located(options.labels), header_keys(options), options)
     has_columns = not _is_folder(data) and _reader(data, options) is TABLES
     main, labels = share_options(table, options) if has_columns else (options, options)
     contents = _contents(data, main)

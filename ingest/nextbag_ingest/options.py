@@ -16,7 +16,7 @@ class ReadOptions:
     bag_column: str | None = None
     label_column: str | None = None
     group_column: str | None = None
-    text_column: str | None = None
+    text_column: Sequence[str] = ()
     meta_columns: Sequence[str] = ()
     feature_columns: Sequence[str] = ()
     sheet: str | None = None
@@ -34,15 +34,17 @@ class ReadOptions:
     """A featurizer's name, or the record that a session keeps of it."""
     weights: str | None = None
     split: str | None = None
+    session_meta: Sequence[str] = ()
+    """No user's option: the keys that a session's bags have as metadata, which so stay metadata."""
 
     def __post_init__(self) -> None:
         """From Python come numbers for names, and one string for a list."""
-        for name in ("bag_column", "label_column", "group_column", "text_column", "positive"):
+        for name in ("bag_column", "label_column", "group_column", "positive"):
             if (value := getattr(self, name)) is not None:
                 setattr(self, name, str(value))
-        for name in ("meta_columns", "feature_columns", "classes"):
-            if isinstance(values := getattr(self, name), str):
-                values = map(str.strip, values.split(",")) if name == "classes" else [values]
+        for name in ("text_column", "meta_columns", "feature_columns", "classes"):
+            if isinstance(values := getattr(self, name), str | int):
+                values = map(str.strip, str(values).split(",")) if name == "classes" else [values]
             setattr(self, name, () if values is None else tuple(map(str, values)))
         self.relabel = {
             str(old): "" if new is None else str(new) for old, new in (self.relabel or {}).items()

@@ -1,6 +1,7 @@
 """Names and values as text."""
 
 import math
+import re
 import unicodedata
 from collections.abc import Iterable
 
@@ -10,6 +11,12 @@ import orjson
 def tidy(text: str) -> str:
     """One spelling for ids and labels: macOS stores accents apart from their letters."""
     return unicodedata.normalize("NFC", text.strip())
+
+
+def column_key(name: str) -> str:
+    """`Bag ID`, `bagId` and `bag-id` are all `bag_id`."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", tidy(name))
+    return re.sub(r"[\W_]+", "_", spaced.casefold()).strip("_")
 
 
 def listing(names: Iterable[object], limit: int = 6) -> str:

@@ -208,3 +208,9 @@ def test_they_are_found_in_float16_files_too(tmp_path, client, name):
     np.save(tmp_path / "slide.npy", features)
     [suspect] = import_data(client, name, tmp_path).suspect_values
     assert suspect.startswith("feature 3 is -10000 in bag 'slide'")
+
+
+def test_a_column_that_a_session_keeps_as_metadata_stays_so(tmp_path, cli, name):
+    table = write(tmp_path, "a.csv", "record_id,title,abstract\n7,Seals,They leak.\n")
+    cli("import", name, table, "--meta-column", "record_id", "--text-column", "abstract")
+    assert "Added 0 bags and 0 labels; 1 bags were there" in cli("import", name, table).stdout

@@ -341,3 +341,21 @@ def test_a_label_that_is_changed_to_a_skip_is_withdrawn(session, sheet):
     session.answer(unsure, "negative", annotator="offline")
     assert read_sheet(session, sheet).unchanged == 2
     assert session.bag(unsure).label == "negative"
+
+
+def test_a_sheet_may_have_another_encoding_and_say_y_or_n(make_session, cli, sheet):
+    session = make_session(bag_ids=["é", "b"])
+    sheet.write_text("bag_id,label\né,Y\nb,n\n", encoding="cp1252")
+    assert "--encoding cp1252" in cli("campaign", "read", session.id, sheet).stderr
+    cli("campaign", "read", session.id, sheet, "--encoding", "cp1252")
+    assert labels_of(session) == {"é": "positive", "b": "negative"}
+
+
+def test_json_lines_may_mix_lists_and_words(make_session, tmp_path):
+    session = make_session(classes=["owl", "wren"], multi_label=True)
+    labels = {"a": ["owl", "wren"], "b": "owl", "c": []}
+    for rows in (labels.items(), reversed(labels.items())):
+        lines = (json.dumps({"bag_id": bag_id, "label": label}) for bag_id, label in rows)
+        (tmp_path / "a.jsonl").write_text("\n".join(lines))
+        read_sheet(session, tmp_path / "a.jsonl")
+        assert labels_of(session) == labels | {"b": ["owl"]}

@@ -127,7 +127,7 @@ def test_a_label_table_may_name_any_scanners_files(tmp_path):
     labels = write(tmp_path, "l.csv", "a.ome.tif,1,\nb.vsi,0,unsure\nc.isyntax,1,\n")
     source = read(tmp_path, labels=labels, bag_column="1", label_column="2")
     assert [bag.label for bag in source] == ["positive", "negative", "positive"]
-    with pytest.raises(InputError, match="--label-column"):
+    with pytest.raises(InputError, match="`label_column`"):
         read(tmp_path, labels=write(tmp_path, "l.csv", "slide_id,fold\na,0\nb,1\n"))
     with pytest.raises(InputError, match=r"group_column.*labels"):
         read(tmp_path, group_column="patient")

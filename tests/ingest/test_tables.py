@@ -14,7 +14,8 @@ from hypothesis import strategies as st
 from pyarrow import parquet
 
 from nextbag import InputError, read
-from nextbag_ingest.readers.tables import opening, spill
+from nextbag_ingest.readers.tables import spill
+from nextbag_ingest.rows import arrow_csv, delimited, frames, grid
 from tests.ingest.samples import BAGS, TABLE, plain, write
 
 SAVED_AS = {
@@ -42,11 +43,16 @@ SAVED_AS = {
 }
 
 
+def use_arrow(monkeypatch):
+    monkeypatch.setattr(grid, "SAMPLE_ROWS", 3)
+    monkeypatch.setattr(delimited, "SAMPLE_ROWS", 3)
+    monkeypatch.setattr(arrow_csv, "BLOCK_BYTES", 48)
+
+
 @pytest.fixture(params=["row by row", "by Arrow"])
 def either_parser(request, monkeypatch):
     if request.param == "by Arrow":
-        monkeypatch.setattr(opening, "SAMPLE_ROWS", 3)
-        monkeypatch.setattr(opening, "CSV_BLOCK_BYTES", 48)
+        use_arrow(monkeypatch)
 
 
 @pytest.mark.parametrize("saved", SAVED_AS)
@@ -90,7 +96,7 @@ def test_every_container_gives_the_same_bags(tmp_path):
         ("2.5,7", "2.5,7,8", "row 5: 5 cells"),
         ("b3", "Total", "row 5: 'Total' looks like a row of totals"),
         ("b3", "1.23457E+11", r"row 5: a spreadsheet has rounded the bag id to 1.23457E\+11"),
-        ("bag,", "thing,", "--bag-column"),
+        ("bag,", "thing,", "bag_column"),
         ("f2", "f1", "more than one column named 'f1'"),
     ],
 )
@@ -162,7 +168,12 @@ def test_a_vector_column_makes_the_others_metadata_and_float16_stays(tmp_path):
 
 @pytest.mark.parametrize(
     ("odd", "message"),
-    [("[1 2 3]", "has 3 values, where other rows have 2"), ("", "is missing"), ("[1 ...]", "value 2 of")],
+    [
+        ("[1 2 3]", "has 3 values, where other rows have 2"),
+        ("", "is missing"),
+        ("[1 x]", "value 2 of"),
+        ("[1 ... 2]", "saved shortened"),
+    ],
 )
 def test_an_odd_vector_is_reported_by_row(tmp_path, odd, message):
     with pytest.raises(InputError, match=f"row 4: .*{message}"):
@@ -194,7 +205,7 @@ def test_a_column_named_like_an_id_or_label_is_no_feature(name):
 )
 def test_a_column_that_behaves_like_an_id_or_label_must_be_settled(columns):
     frame = measurements(**columns)
-    with pytest.raises(InputError, match=r"'odd'.*--label-column.*--meta-column or --feature-column"):
+    with pytest.raises(InputError, match=r"'odd'.*label_column.*meta_columns='odd'` or `feature_columns"):
         read(frame)
     assert read(frame, meta_columns=["odd"]).features == frame.shape[1] - 2
     assert read(frame, feature_columns=["*"]).features == frame.shape[1] - 1
@@ -264,13 +275,13 @@ def test_documents_are_joined_only_by_a_column_that_names_documents(tmp_path):
 
 
 def test_a_label_or_id_under_a_second_usual_name_must_be_settled():
-    with pytest.raises(InputError, match=r"slide_id, filename.*--bag-column"):
+    with pytest.raises(InputError, match=r"slide_id, filename.*bag_column"):
         read(
             measurements(filename=list("uvwxyz")).rename(columns={"bag": "slide_id"})[
                 ["slide_id", "filename", "mass"]
             ]
         )
-    with pytest.raises(InputError, match=r"id differs in every row.*--bag-column"):
+    with pytest.raises(InputError, match=r"id differs in every row.*bag_column"):
         read(measurements(id=range(6)).drop(columns="bag"))
 
 
@@ -284,7 +295,7 @@ def test_a_table_without_a_header_is_known_by_its_shape_or_by_numbers(tmp_path):
     expected = [("7", "positive", [[0.5], [1.5]]), ("9", "negative", [[2.5]])]
     assert plain(write(tmp_path, "a.csv", "1,7,0.5\n1,7,1.5\n0,9,2.5\n")) == expected
     path = write(tmp_path, "b.csv", "0.5,7,1\n1.5,7,1\n2.5,9,0\n")
-    with pytest.raises(InputError, match=r"no header.*--bag-column"):
+    with pytest.raises(InputError, match=r"no header.*bag_column"):
         read(path)
     assert plain(path, bag_column="2", label_column="3") == expected
 
@@ -299,7 +310,7 @@ def test_ids_and_codes_keep_their_spelling(tmp_path):
 def test_rows_in_any_order_and_any_batches_reach_their_bags(owners, batch_rows, chunk_rows, data):
     frame = pl.DataFrame({"bag": owners, "f1": np.arange(len(owners)), "row_id": np.arange(len(owners))})
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(opening, "_batch_rows", lambda head: batch_rows)
+        patch.setattr(frames, "_batch_rows", lambda head: batch_rows)
         patch.setattr(spill, "CHUNK_ROWS", chunk_rows)
         source = read(frame)
         chosen = sorted(data.draw(st.sets(st.integers(0, len(source) - 1))))
@@ -309,3 +320,67 @@ def test_rows_in_any_order_and_any_batches_reach_their_bags(owners, batch_rows, 
         rows = [row for row, owner in enumerate(owners) if owner == int(bag.bag_id)]
         assert bag.instances[:, 0].tolist() == rows
         assert [meta["row_id"] for meta in bag.instance_meta or [bag.meta]] == rows
+
+
+SCREENING = "record_id,title,abstract,year,included\n7,Seals,They leak.,1,1\n8,Valves,,2,\n9,,No title.,3,0\n"
+
+
+def texts(data, **options):
+    return [bag.media.data.decode() for bag in read(data, **options)]
+
+
+def test_a_screening_table_needs_no_option_and_loses_no_record(tmp_path):
+    source = read(write(tmp_path, "a.csv", SCREENING))
+    assert [(bag.bag_id, bag.label) for bag in source] == [("7", "positive"), ("8", None), ("9", "negative")]
+    assert texts(tmp_path / "a.csv") == ["Seals\n\nThey leak.", "Valves", "No title."]
+    assert (source.summary()["text columns"], source.left_out) == ("title, abstract", {})
+
+
+def test_named_text_columns_all_count_with_the_title_first(tmp_path):
+    path = write(tmp_path, "a.csv", "id,title,abstract,keywords\n1,Seals,They leak.,pumps\n")
+    assert texts(path, text_column=["keywords", "abstract", "title"]) == ["Seals\n\npumps\n\nThey leak."]
+    assert texts(path, text_column="abstract") == ["They leak."]
+
+
+def test_titles_alone_are_documents_unless_there_are_measures(tmp_path):
+    assert texts(write(tmp_path, "a.csv", "id,Title,Publication Year\n1,Seals,2001\n")) == ["Seals"]
+    assert read(measurements(title="Seals")).summary()["feature columns"] == "mass, hue"
+
+
+def test_the_summary_says_that_rows_were_joined(tmp_path):
+    source = read(write(tmp_path, "a.txt", "id\ttext\n1\tOne.\n2\tTwo.\n1\tThree.\n"))
+    assert source.summary()["rows joined"].startswith("3 rows became 2 documents")
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_another_encoding_is_read_once_it_is_named(tmp_path, either_parser, encoding):
+    path = write(tmp_path, "a.csv", TABLE.encode(encoding))
+    with pytest.raises(InputError, match=f"not UTF-8.*encoding='{encoding}'"):
+        read(path)
+    assert plain(path, encoding=encoding) == BAGS
+
+
+_UNTIDY = ["", "  ", ",,", "bag,f1,note", "c,2", "c,2,x,,", 'c, 2, "x, y"', 'c,2, "x ""y"""', 'c,2,"x\ny"']
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(
+    st.lists(st.sampled_from([*_UNTIDY, "a,1,z", "b,3,"]), max_size=30), st.sampled_from(["", "Title\n\n"])
+)
+def test_both_parsers_give_the_same_bags_and_row_numbers(tmp_path_factory, rows, title):
+    lines = [title + "bag,f1,note", *["a,1,z"] * 3, *rows]
+    good, bad = (
+        write(tmp_path_factory.getbasetemp(), f"{n}.csv", "\n".join([*lines, f"d,{n},"])) for n in "4x"
+    )
+
+    def outcome():
+        with pytest.raises(InputError) as refusal:
+            read(bad)
+        return str(refusal.value), [
+            (b.bag_id, b.instances.tolist(), b.meta, b.instance_meta) for b in read(good)
+        ]
+
+    by_python = outcome()
+    with pytest.MonkeyPatch.context() as patch:
+        use_arrow(patch)
+        assert outcome() == by_python

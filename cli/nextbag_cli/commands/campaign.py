@@ -8,6 +8,7 @@ from nextbag.campaign.cells import DEFAULT_ANNOTATOR
 from nextbag.campaign.writing import DEFAULT_BAGS, DEFAULT_LEASE_DAYS
 from nextbag_cli.options import json_option, option, pass_session
 from nextbag_cli.output import as_text, echo_json, warn_if_stale
+from nextbag_cli.reading import encoding_option
 
 
 @click.group()
@@ -58,10 +59,11 @@ def write(
 @pass_session
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @option("--annotator", metavar="NAME", help="Who filled it in, if the sheet does not say.")
+@encoding_option
 @json_option
-def read(session: Session, file: Path, annotator: str | None, as_json: bool) -> None:
+def read(session: Session, file: Path, annotator: str | None, encoding: str | None, as_json: bool) -> None:
     """Import a filled-in FILE: every answer, or none if a row is faulty."""
-    sheet = read_sheet(session, file, annotator=annotator)
+    sheet = read_sheet(session, file, annotator=annotator, encoding=encoding)
     if as_json:
         echo_json(sheet)
         return

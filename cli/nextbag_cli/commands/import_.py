@@ -39,18 +39,18 @@ def command(
 
     try:
         client = click.get_current_context().with_resource(Client(url, token, data_dir=data_dir))
-        status = importing.find_status(client, session)
-        state = "new" if status is None else f"has {status.counts.bags:,} bags"
+        existing = importing.find_session(client, session)
+        state = "new" if existing is None else f"has {existing.status().counts.bags:,} bags"
     except (NotAllowed, Unavailable) as error:
         if not dry_run:
             raise
-        status, state = None, f"not checked, so taken to be new. {error}"
+        existing, state = None, f"not checked, so taken to be new. {error}"
 
-    source = importing.read_for(status, path, **reading)
+    source = importing.read_for(existing, path, **reading)
     click.echo(f"Read {click.format_filename(path)}")
     echo_summary(source.summary() | {"session": f"{session}: {state}"})
     if dry_run:
-        outcome = importing.rehearse(None if status is None else client.session(session), source)
+        outcome = importing.rehearse(existing, source)
         with using_ingest():
             instances, size = source.ingested.estimate()
         _echo_outcome(source, outcome, "Would add")

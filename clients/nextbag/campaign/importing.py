@@ -28,13 +28,15 @@ class ImportedSheet:
     """The numbers of the unchanged rows that have since been corrected or undone, and stay so."""
 
 
-def read_sheet(session: Session, path: StrPath, *, annotator: str | None = None) -> ImportedSheet:
+def read_sheet(
+    session: Session, path: StrPath, *, annotator: str | None = None, encoding: str | None = None
+) -> ImportedSheet:
     """Imports a sheet's answers. `annotator` names who filled it in, if the sheet does not."""
     with using_ingest():
         from nextbag.campaign.parsing import parse_sheet
 
         status = session.status()
-        filled, empty = parse_sheet(session, status, path, annotator)
+        filled, empty = parse_sheet(session, status, Path(path), annotator, encoding)
     if status.answers_per_bag > 1:
         _refuse_a_second_vote(session, Path(path), filled)
     latest = next(session.history(newest_first=True), None)

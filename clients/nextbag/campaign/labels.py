@@ -35,6 +35,7 @@ def _class_named(cell: str, status: Status) -> str | None:
 
 
 def _one(text: str, status: Status) -> str | None:
+    text = {"y": "yes", "n": "no"}.get(text.casefold(), text)
     is_code = any(text.casefold() in pair for pair in (*NAMES, *CODES))
     name = Classes(tuple(status.classes), status.positive_class if is_code else None).resolve(text)
     return name if isinstance(name, str) else None

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from nextbag import limits
 from nextbag.campaign.cells import DEFAULT_ANNOTATOR, ROW_KEY, could_be, digest, how_to_answer, unguarded
@@ -9,9 +10,11 @@ from nextbag.campaign.labels import parse_label
 from nextbag.campaign.sheets import REF_PREFIX, FaultySheet, FilledRow
 from nextbag.errors import InputError, NotFound
 from nextbag.replies import Status
-from nextbag.session import Session, StrPath
-from nextbag_ingest.rows import TextTable, read_rows
-from nextbag_ingest.text import listing, tidy
+from nextbag.session import Session
+from nextbag_ingest import ReadOptions
+from nextbag_ingest.rows import open_table
+from nextbag_ingest.rows.table import Table
+from nextbag_ingest.text import cell_text, column_key, listing, tidy
 
 REQUIRED = ("bag_id", "label")
 COLUMNS = (*REQUIRED, "annotator", "row_key")
@@ -20,15 +23,17 @@ _UNNAMED = ("", DEFAULT_ANNOTATOR)
 
 
 def parse_sheet(
-    session: Session, status: Status, path: StrPath, annotator: str | None
+    session: Session, status: Status, path: Path, annotator: str | None, encoding: str | None
 ) -> tuple[Sequence[FilledRow], int]:
     """The filled rows, and how many were left empty."""
-    table = read_rows(path, expect=COLUMNS)
+    table = open_table(path, COLUMNS, ReadOptions(encoding=encoding))
     finder = _BagFinder(session)
     filled: dict[tuple[str, str], FilledRow] = {}
     faults: dict[int, str] = {}
     empty = 0
-    mark = "row_key" if "row_key" in table.keys else "bag_id"  # of a bag's row, unlike a total or a note
+    mark = (
+        "row_key" if "row_key" in map(column_key, table.names) else "bag_id"
+    )  # of a bag's row, unlike a total or a note
     for number, row in _rows(table):
         try:
             # The key is the last column, so if it is in its place, what follows is only a note.
@@ -49,23 +54,22 @@ def parse_sheet(
         except InputError as error:
             faults[number] = str(error)
         if len(filled) + len(faults) > limits.ANSWERS_PER_CALL:
-            raise InputError(f"{table.path} has more than {limits.ANSWERS_PER_CALL:,} answers. Split it.")
+            raise InputError(f"{path} has more than {limits.ANSWERS_PER_CALL:,} answers. Split it.")
     if faults:
-        raise FaultySheet(table.path, faults, how_to_answer(status))
+        raise FaultySheet(path, faults, how_to_answer(status))
     return list(filled.values()), empty
 
 
-def _rows(table: TextTable) -> Iterator[tuple[int, dict[str, str]]]:
-    keys = table.keys
+def _rows(table: Table) -> Iterator[tuple[int, dict[str, str]]]:
+    keys = list(map(column_key, table.names))
     for name in COLUMNS:
         if keys.count(name) > 1:
-            raise InputError(f"{table.path} has {keys.count(name)} columns named {name}. Keep one.")
+            raise InputError(f"{table.name} has {keys.count(name)} columns named {name}. Keep one.")
         if name in REQUIRED and name not in keys:
-            raise InputError(f"{table.path} has no column {name}. It has {listing(table.header.cells, 12)}.")
-    for number, raw in table.raw_rows():
-        cells = [cell.strip() for cell in raw]
-        # Sheets that were pasted under one another repeat their header.
-        if number > table.header.number and cells != table.header.cells:
+            raise InputError(f"{table.name} has no column {name}. It has {listing(table.names, 12)}.")
+    for batch in table.batches(()):
+        for number, *values in zip(batch.rows.tolist(), *(c.to_pylist() for c in batch.columns), strict=True):
+            cells = [cell_text(value).strip() for value in values]
             row = dict.fromkeys(COLUMNS, "") | dict(zip(keys, cells, strict=False))
             yield number, row | {_OVERFLOW: "".join(cells[len(keys) :])}
 

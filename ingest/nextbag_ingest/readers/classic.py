@@ -14,10 +14,11 @@ from numpy.lib.recfunctions import structured_to_unstructured
 from nextbag_ingest.contents import Contents, check_width
 from nextbag_ingest.errors import Option, ReadError, reading
 from nextbag_ingest.options import ReadOptions
-from nextbag_ingest.readers.tables import cells
 from nextbag_ingest.readers.tables.grouping import Block, group_blocks
 from nextbag_ingest.readers.tables.instances import table_contents
-from nextbag_ingest.readers.tables.opening import PYTHON_BATCH_VALUES, arrow_table, batched
+from nextbag_ingest.rows import cells
+from nextbag_ingest.rows.frames import from_frame
+from nextbag_ingest.rows.table import PYTHON_BATCH_VALUES, batched
 from nextbag_ingest.text import listing
 
 
@@ -30,7 +31,7 @@ def read_arff(path: Path, options: ReadOptions) -> Contents:
     names, kinds = header.names(), header.types()
     if "relational" not in kinds:
         columns = [_arff_column(data[name]) for name in names]
-        return table_contents(arrow_table(str(path), "ARFF", pa.table(columns, names=names)), options)
+        return table_contents(from_frame(pa.table(columns, names=names), str(path), "ARFF"), options)
     if kinds.index("relational") != 1 or len(names) > 3:
         raise ReadError(
             f"{path}: expected a bag id, a relational attribute and a class, not {listing(names)}"
@@ -97,7 +98,7 @@ def _c45_blocks(path: Path, options: ReadOptions) -> Iterator[Block]:
 
     first, fields = next(rows(), (0, []))
     width = len(fields)
-    for batch in batched(rows(), max(1, PYTHON_BATCH_VALUES // max(1, width))):
+    for batch in batched(rows(), PYTHON_BATCH_VALUES // max(1, width)):
         for number, fields in batch:
             if len(fields) != width or width < 4:
                 raise ReadError(
@@ -105,7 +106,7 @@ def _c45_blocks(path: Path, options: ReadOptions) -> Iterator[Block]:
                     + (f": {width} fields as in row {first}, not {len(fields)}" if number > first else "")
                 )
         bag, name, *features, label = map(pa.array, zip(*(fields for _, fields in batch), strict=True))
-        if not all(cells.is_whole(cells.numbers(column)) for column in (bag, name)):
+        if not all(cells.is_whole(column) for column in (bag, name)):
             raise _other_fields(path)
         instances = np.column_stack([cells.numbers(column) for column in features])
         yield Block(np.array([number for number, _ in batch]), bag, instances, label, meta={"name": name})
@@ -126,7 +127,7 @@ def _svmlight_blocks(path: Path, options: ReadOptions) -> Iterator[Block]:
                 first = min(first, int(pairs.partition(":")[0]))
                 last = max(last, int(pairs.rsplit(maxsplit=1)[-1].partition(":")[0]))
     check_width(str(path), last + 1 - first)
-    for batch in batched(_svmlight_rows(path, options), max(1, PYTHON_BATCH_VALUES // (last + 1))):
+    for batch in batched(_svmlight_rows(path, options), PYTHON_BATCH_VALUES // (last + 1)):
         numbers, heads, lines = zip(*batch, strict=True)
         try:
             matrix = parse(list(lines))

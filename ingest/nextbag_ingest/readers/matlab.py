@@ -11,9 +11,9 @@ from scipy import io, sparse
 from nextbag_ingest.contents import Contents, check_width
 from nextbag_ingest.errors import ReadError, reading
 from nextbag_ingest.options import ReadOptions
-from nextbag_ingest.readers.tables.cells import from_values, slices
 from nextbag_ingest.readers.tables.grouping import Block, group_blocks
-from nextbag_ingest.readers.tables.opening import BATCH_VALUES
+from nextbag_ingest.rows.cells import from_values
+from nextbag_ingest.rows.table import BATCH_VALUES
 from nextbag_ingest.text import listing
 
 LABEL_VARIABLES = ("labels", "bag_labels", "label", "y")
@@ -101,7 +101,9 @@ def _cells(path: Path, cell_array: Any, labels: pa.Array | None) -> tuple[Any, p
 
 def _blocks(features: Any, bag_ids: pa.Array, labels: pa.Array | None) -> Iterator[Block]:
     features = features.tocsr() if sparse.issparse(features) else features
-    for rows in slices(len(bag_ids), max(1, BATCH_VALUES // features.shape[1])):
+    step = max(1, BATCH_VALUES // features.shape[1])
+    for start in range(0, len(bag_ids), step):
+        rows = slice(start, min(start + step, len(bag_ids)))
         numbers = np.arange(rows.start, rows.stop) + 1
         yield Block(numbers, bag_ids[rows], _dense(features[rows]), None if labels is None else labels[rows])
 

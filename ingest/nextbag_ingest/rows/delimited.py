@@ -1,47 +1,41 @@
-"""CSV and TSV."""
+"""CSV and TSV. One parser reads a file from its first row to its last: Arrow if it has many numbers."""
 
-import csv
 from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import islice
 from pathlib import Path
 
-from nextbag_ingest.errors import ReadError, reading
-from nextbag_ingest.rows.row import HEAD_ROWS, Row, column_key
+from nextbag_ingest.options import ReadOptions
+from nextbag_ingest.rows.arrow_csv import arrow_batches
+from nextbag_ingest.rows.csv_file import CsvFile
+from nextbag_ingest.rows.grid import HEAD_ROWS, Grid
+from nextbag_ingest.rows.table import SAMPLE_ROWS, Batch, Table
+from nextbag_ingest.text import column_key
 
-DELIMITED_SUFFIXES = (".csv", ".tsv", ".tab", ".psv", ".txt", ".dat", ".data", "")
-DELIMITERS = "\t;,|"
-
-# One cell may hold a whole document or vector.
-csv.field_size_limit(2**31 - 1)
-
-
-def delimited_rows(path: Path, delimiter: str, *, strict: bool = True) -> Iterator[Row]:
-    with reading(path, "a table"), path.open(encoding="utf-8-sig", newline="") as file:
-        # Strict, or a quote that is never closed swallows the rows below it.
-        rows = csv.reader(file, delimiter=delimiter, skipinitialspace=True, strict=strict)
-        number = 0
-        try:
-            for number, cells in enumerate(rows, 1):
-                yield Row(number, cells)
-        except csv.Error as error:
-            raise ReadError(f"{path}, row {number + 1}: a quote is out of place ({error})") from None
+SUFFIXES = (".csv", ".tsv", ".tab", ".psv", ".txt", ".dat", ".data", "")
+DELIMITERS = "\t;,|"  # The comma loses ties, since it also marks decimals.
 
 
-def find_delimiter(path: Path, expect: Collection[str]) -> str:
-    """The separator that bares an expected name, or else that cuts the most rows to one width.
+def open_table(path: Path, expect: Collection[str], options: ReadOptions) -> Table:
+    files = {each: CsvFile(path, options.codec, each) for each in DELIMITERS}
+    fits = {each: _fit(file, expect) for each, file in files.items()}
+    file = files[max(fits, key=fits.__getitem__) if any(map(any, fits.values())) else ","]
+    grid = Grid(path, file.rows, expect)
+    is_long_and_regular = sum(len(row.cells) == len(grid.names) for row in grid.head) == SAMPLE_ROWS
 
-    A comma loses ties, since it also marks decimals.
-    """
+    def batches(numeric: Collection[int]) -> Iterator[Batch]:
+        if numeric and is_long_and_regular:
+            return (batch for batch in arrow_batches(file, grid, numeric) if len(batch.rows))
+        return grid.batches()
 
-    def fit(delimiter: str) -> tuple[bool, int]:
-        head = [row.cells for row in islice(delimited_rows(path, delimiter, strict=False), HEAD_ROWS)]
-        cut = [cells for cells in head if len(cells) > 1]
-        named = any(column_key(cell) in expect for cells in cut for cell in cells if cell[:1].isalpha())
-        regular = max(Counter(map(len, cut)).values(), default=0)
-        # One stray separator in a single column of names is part of a name.
-        return named, regular if regular > 1 or len(cut) == len(head) else 0
+    return grid.table("TSV" if file.delimiter == "\t" else "CSV", batches)
 
-    fits = {delimiter: fit(delimiter) for delimiter in DELIMITERS}
-    best = max(fits, key=fits.__getitem__)
-    return best if any(fits[best]) else ","
+
+def _fit(file: CsvFile, expect: Collection[str]) -> tuple[bool, int]:
+    """Whether the delimiter bares an expected name, and how many rows it cuts to one width."""
+    head = [row.cells for row in islice(file.rows(strict=False), HEAD_ROWS)]
+    cut = [cells for cells in head if len(cells) > 1]
+    named = any(column_key(cell) in expect for cells in cut for cell in cells if cell[:1].isalpha())
+    regular = max(Counter(map(len, cut)).values(), default=0)
+    # One stray separator in a single column of names is part of a name.
+    return named, regular if regular > 1 or len(cut) == len(head) else 0

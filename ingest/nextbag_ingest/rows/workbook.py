@@ -1,20 +1,26 @@
 """Excel workbooks."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
-from xml.parsers import expat
 
-from nextbag_ingest.errors import ReadError, reading
-from nextbag_ingest.rows.row import HEAD_ROWS, Row, width
+from nextbag_ingest.errors import Option, ReadError, reading
+from nextbag_ingest.options import ReadOptions
+from nextbag_ingest.rows.grid import HEAD_ROWS, Grid, Row
+from nextbag_ingest.rows.merged_cells import merged_cells
+from nextbag_ingest.rows.table import Table
 from nextbag_ingest.text import cell_text, listing
 
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
+SUFFIXES = (".xlsx", ".xlsm")
 
 
-def sheet_rows(path: Path, name: str | None) -> Iterator[Row]:
+def open_table(path: Path, expect: Collection[str], options: ReadOptions) -> Table:
+    grid = Grid(path, lambda: _rows(path, options.sheet), expect)
+    return grid.table("Excel workbook", grid.batches)
+
+
+def _rows(path: Path, name: str | None) -> Iterator[Row]:
     import openpyxl
 
     with reading(path, "an Excel workbook"), path.open("rb") as file:
@@ -25,39 +31,26 @@ def sheet_rows(path: Path, name: str | None) -> Iterator[Row]:
         visible = [sheet for sheet in sheets.values() if sheet.sheet_state == "visible"]
         candidates = visible if name is None else [sheets[name]]
         # A cover sheet, or one of notes, has a single column.
-        tables = [s for s in candidates if any(width(row.cells) > 1 for row in islice(_cells(s), HEAD_ROWS))]
+        tables = [
+            s
+            for s in candidates
+            if any("".join(row.cells[1:]).strip() for row in islice(_cells(s), HEAD_ROWS))
+        ]
         if len(tables) > 1:
             raise ReadError(
                 f"{path} has a table on several sheets: {listing(sheet.title for sheet in tables)}. "
-                "Choose one with --sheet, or save it alone."
+                "Choose one with ",
+                Option("sheet"),
+                ", or save it alone.",
             )
         sheet = (tables or candidates)[0]
-        yield from _filled_down(_cells(sheet), _merged(sheet))
+        yield from _filled_down(_cells(sheet), merged_cells(sheet))
 
 
 def _cells(sheet: Any) -> Iterator[Row]:
     sheet.reset_dimensions()  # Some programs record a wrong size.
     for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
         yield Row(number, [cell_text(value) for value in values])
-
-
-def _merged(sheet: Any) -> dict[int, list[tuple[int, int]]]:
-    """The column and the last row of each merged cell, by its first row."""
-    from openpyxl.worksheet.cell_range import CellRange
-
-    merged = defaultdict(list)
-
-    def note(tag: str, attributes: dict[str, str]) -> None:
-        if tag.endswith("mergeCell"):
-            cells = CellRange(attributes["ref"])
-            merged[cells.min_row].append((cells.min_col - 1, cells.max_row))
-
-    # openpyxl tells of merged cells only if it holds the whole workbook in memory.
-    parser = expat.ParserCreate()
-    parser.StartElementHandler = note
-    with sheet._get_source() as xml:
-        parser.ParseFile(xml)
-    return merged
 
 
 def _filled_down(rows: Iterator[Row], merged: dict[int, list[tuple[int, int]]]) -> Iterator[Row]:

@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from nextbag_ingest.classes import label_text
 from nextbag_ingest.contents import Contents, Entry, Loaded, Matrix, as_features
 from nextbag_ingest.errors import ReadError
-from nextbag_ingest.readers.tables.cells import distinct_texts
 from nextbag_ingest.readers.tables.spill import Spill
+from nextbag_ingest.rows.cells import distinct_texts
+from nextbag_ingest.rows.table import Batch
 from nextbag_ingest.text import tidy
 
 Numbers = NDArray[np.int64]
@@ -79,6 +80,17 @@ class PerBag:
     def value(self, bag: int) -> str | None:
         unset = bag >= len(self.numbers) or self.numbers[bag] == UNSET
         return None if unset else self.vocabulary.values[self.numbers[bag]]
+
+
+class Steady(dict[int, PerBag]):
+    """The columns that have so far had one value in each bag."""
+
+    def __init__(self, columns: Iterable[int]) -> None:
+        super().__init__((at, PerBag()) for at in columns)
+
+    def add(self, batch: Batch, bags: Numbers) -> None:
+        for at in [at for at, known in self.items() if known.add(batch.rows, bags, batch.columns[at])]:
+            del self[at]
 
 
 class Grouping:

@@ -2,13 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
 
-from nextbag_ingest.errors import ReadError
 from nextbag_ingest.options import ReadOptions
-from nextbag_ingest.readers.tables.opening import Table
-from nextbag_ingest.rows import column_key
-from nextbag_ingest.text import listing
+from nextbag_ingest.text import column_key
 
 
 def _naming(*things: str) -> frozenset[str]:
@@ -42,7 +38,19 @@ SPLIT = frozenset({"fold", "split", "set", "subset"})
 TEXT: Ranks = (
     frozenset({"text"}),
     frozenset({"body", "content", "abstract", "review", "article", "sentence"}),
+    frozenset({"abstract_note"}),
 )
+TITLE: Ranks = (
+    frozenset({"title"}),
+    frozenset({"article_title", "document_title", "primary_title", "headline"}),
+)
+RECORD: Ranks = (frozenset({"record_id"}),)
+INCLUDED: Ranks = (
+    frozenset({"included", "label_included", "final_included", "included_label", "asreview_label"}),
+)
+"""The id and the label of a screening table. They count only where there are documents."""
+CITATION = re.compile(r"(^|_)(year|volume|issue|pages?|pmid|cited|included)(_|$)")
+"""Numbers that describe a publication, and are no features of it."""
 VECTOR = frozenset({"embedding", "embeddings", "features", "feature", "vector", "instances"})
 PLACES = {
     "window": [("start", "end"), ("start_s", "end_s"), ("start_time", "end_time")],
@@ -58,86 +66,13 @@ NO_FEATURE = re.compile(
 NEVER_A_FEATURE = re.compile(r"(^|_)(id|label|y_true|y_pred)$")
 
 
+def is_id_or_label(key: str, whole: bool) -> bool:
+    usual = any(key in rank for ranks in (BAG, LABEL, GROUP) for rank in ranks)
+    return usual or bool((NO_FEATURE if whole else NEVER_A_FEATURE).search(key))
+
+
 def header_keys(options: ReadOptions) -> set[str]:
     """The keys by which a row is known to be the header."""
-    given = (options.bag_column, options.label_column, options.group_column, options.text_column)
-    usual = {key for ranks in (BAG, LABEL, GROUP, TEXT) for rank in ranks for key in rank}
+    given = (options.bag_column, options.label_column, options.group_column, *options.text_column)
+    usual = {key for ranks in (BAG, LABEL, GROUP, TEXT, RECORD) for rank in ranks for key in rank}
     return (usual - {"y"}) | VECTOR | {column_key(name) for name in given if name is not None}
-
-
-class Columns:
-    """A table's columns, each of which is given one role."""
-
-    def __init__(self, table: Table) -> None:
-        self.table = table
-        self.keys = [column_key(name) for name in table.names]
-        self.free = dict.fromkeys(range(len(self.keys)))
-
-    def has(self, name: str | None) -> bool:
-        return name is not None and column_key(name) in self.keys
-
-    def named(self, name: str | None, option: str) -> int | None:
-        """The column that the user named."""
-        if name is None:
-            return None
-        found = self._called(name)
-        if not found:
-            raise self._absent(name, option)
-        self.free.pop(self._only(found, option), None)
-        return found[0]
-
-    def matching(self, patterns: Sequence[str], option: str) -> list[int]:
-        found: set[int] = set()
-        for pattern in patterns:
-            matches = self._called(pattern) or [
-                at for at, name in enumerate(self.table.names) if fnmatchcase(name.lower(), pattern.lower())
-            ]
-            if not matches:
-                raise self._absent(pattern, option)
-            found.update(matches)
-        return self.take(sorted(found & self.free.keys()))
-
-    def usual(self, ranks: Ranks, option: str) -> int | None:
-        for rank in ranks:
-            # Beside an `x`, a `y` is a position.
-            found = [at for at in self.free if self.keys[at] in (rank - {"y"} if "x" in self.keys else rank)]
-            if found:
-                return self.take([self._only(found, option)])[0]
-        return None
-
-    def is_id_or_label(self, at: int, whole: bool) -> bool:
-        key = self.keys[at]
-        if key == "y":
-            return "x" not in self.keys
-        usual = any(key in rank for ranks in (BAG, LABEL, GROUP) for rank in ranks)
-        return usual or bool((NO_FEATURE if whole else NEVER_A_FEATURE).search(key))
-
-    def take(self, columns: list[int]) -> list[int]:
-        for at in columns:
-            del self.free[at]
-        return columns
-
-    def listing(self, columns: Sequence[int]) -> str:
-        return listing(self.name(at) for at in columns)
-
-    def name(self, at: int) -> str:
-        name = self.table.names[at]
-        return f"column {at + 1}" if self.table.headerless or not name else name
-
-    def _called(self, name: str) -> list[int]:
-        if "*" in name:
-            return []
-        exact = [at for at, other in enumerate(self.table.names) if other == name]
-        return exact or [at for at, key in enumerate(self.keys) if key == column_key(name)]
-
-    def _only(self, found: list[int], option: str) -> int:
-        if len(found) > 1:
-            same = len({self.table.names[at] for at in found}) == 1
-            advice = "Rename one." if same else f"Choose one with {option}."
-            raise ReadError(f"{self.table.name}: several columns fit: {self.listing(found)}. {advice}")
-        return found[0]
-
-    def _absent(self, name: str, option: str) -> ReadError:
-        return ReadError(
-            f"{self.table.name} has no column {name!r} for {option}. It has {listing(self.table.names, 12)}."
-        )

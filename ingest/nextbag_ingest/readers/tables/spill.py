@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from nextbag_ingest.contents import Matrix
 from nextbag_ingest.errors import ReadError
-from nextbag_ingest.readers.tables.cells import json_values
+from nextbag_ingest.rows.cells import json_values
 
 CHUNK_BYTES = 2**24
 CHUNK_ROWS = 2**16

@@ -1,7 +1,7 @@
 """Arrow columns of any type as numbers, vectors or text."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -75,13 +75,24 @@ def uses_decimal_comma(columns: Sequence[pa.Array]) -> bool:
 def numbers(column: pa.Array, decimal_comma: bool = False) -> NDArray[Any]:
     """NaN where a value is missing or is no number."""
     if is_text(column):
-        column = _parse(column, decimal_comma)
+        column = _parse(_bare(column, decimal_comma))
     elif not pa.types.is_floating(column.type):
         if not is_numeric(column):
             return np.full(len(column), np.nan)
         column = column.cast(pa.float64(), safe=False)
     values: NDArray[Any] = column.to_numpy(zero_copy_only=False)
     return values
+
+
+def matrix(columns: list[pa.Array], decimal_comma: bool) -> NDArray[Any]:
+    """Text is converted in one call, since a table may have thousands of columns."""
+    if all(column.type == pa.string() for column in columns):
+        with suppress(pa.ArrowInvalid):
+            values: NDArray[Any] = (
+                _bare(pa.concat_arrays(columns), decimal_comma).cast(pa.float64()).to_numpy(False)
+            )
+            return values.reshape(len(columns), -1).T
+    return np.array([numbers(column, decimal_comma) for column in columns]).T
 
 
 def vectors(column: pa.Array) -> tuple[NDArray[Any], NDArray[np.int64]]:
@@ -113,20 +124,18 @@ def json_values(column: pa.Array) -> list[Any]:
     return values
 
 
-def is_whole(values: NDArray[Any]) -> bool:
-    known = values[np.isfinite(values)]
-    return bool((known == np.rint(known)).all())
+def is_whole(column: pa.Array) -> bool:
+    values = numbers(column, uses_decimal_comma([column]))
+    return bool((values == np.rint(values))[np.isfinite(values)].all())
 
 
-def slices(length: int, step: int) -> list[slice]:
-    return [slice(start, stop) for start, stop in pairwise([*range(0, length, step), length])]
-
-
-def _parse(column: pa.Array, decimal_comma: bool) -> pa.Array:
+def _bare(column: pa.Array, decimal_comma: bool) -> pa.Array:
     column = pc.utf8_trim_whitespace(column)
-    if decimal_comma:
-        # A point then groups thousands or is a slip of the hand; either way it is not guessed at.
-        column = pc.replace_substring(pc.replace_substring(column, ".", "?"), ",", ".")
+    # Beside a decimal comma, a point groups thousands or is a slip of the hand; it is not guessed at.
+    return pc.replace_substring(pc.replace_substring(column, ".", "?"), ",", ".") if decimal_comma else column
+
+
+def _parse(column: pa.Array) -> pa.Array:
     try:
         return column.cast(pa.float64())
     except pa.ArrowInvalid:

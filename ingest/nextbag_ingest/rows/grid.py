@@ -1,0 +1,91 @@
+"""Rows of text, as a CSV file or a sheet holds them, as a table: titles go, and the header is found."""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import islice, zip_longest
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from nextbag_ingest.errors import ReadError
+from nextbag_ingest.rows.table import PYTHON_BATCH_VALUES, SAMPLE_ROWS, Batch, Table, batched
+from nextbag_ingest.text import column_key
+
+HEAD_ROWS = 50
+"""How many rows are looked at to find a table's separator, sheet and header."""
+
+
+class Row(NamedTuple):
+    number: int
+    cells: list[str]
+
+
+class Grid:
+    def __init__(self, path: Path, rows: Callable[[], Iterator[Row]], expect: Collection[str]) -> None:
+        self._path, self._rows = path, rows
+        top = list(islice((row for row in rows() if _has_content(row.cells)), HEAD_ROWS))
+        if not top:
+            raise ReadError(f"{path} is empty")
+        self._start, cells = next(
+            row for at, row in enumerate(top) if not _is_title(row, top[at + 1 :], expect)
+        )
+        self.names = [cell.strip() for cell in cells]
+        keys = set(map(column_key, cells))
+        by_number = any(key.isdigit() and key not in keys for key in expect)
+        is_named = any(key in expect and not key.isdigit() for key in keys)
+        self._headerless = not is_named and (by_number or _has_number(cells))
+        if self._headerless:
+            self.names = [str(at + 1) for at in range(len(cells))]
+            # Among rows of words, a short first row only looks like a title.
+            self._start = 0 if by_number else self._start - 1
+        # Files that were joined repeat their header. One of numbers alone could be a row of data.
+        self.repeated = self.names if any(map(str.isalpha, "".join(self.names))) else None
+        self.head = list(islice(self.tidied(rows()), SAMPLE_ROWS))
+        if not self.head:
+            raise ReadError(f"{path} has no rows below its header")
+
+    def table(self, format: str, batches: Callable[[Collection[int]], Iterator[Batch]]) -> Table:
+        sample = self.batch(self.head).columns[: len(self.names)]
+        return Table(str(self._path), format, self.names, sample, batches, False, self._headerless)
+
+    def batches(self, numeric: Collection[int] = ()) -> Iterator[Batch]:
+        row_values = len(self.names) + sum(map(len, self.head[0].cells)) // 10
+        return map(self.batch, batched(self.tidied(self._rows()), PYTHON_BATCH_VALUES // row_values))
+
+    def tidied(self, rows: Iterable[Row]) -> Iterator[Row]:
+        for number, cells in rows:
+            cells = [cell.strip() for cell in cells]
+            if number > self._start and _has_content(cells) and cells != self.repeated:
+                yield Row(number, cells)
+
+    def batch(self, rows: list[Row]) -> Batch:
+        columns = zip_longest(self.names, *(row.cells for row in rows), fillvalue="")
+        return Batch(
+            np.array([row.number for row in rows]), [pa.array(cells[1:], pa.string()) for cells in columns]
+        )
+
+
+def _has_content(cells: list[str]) -> bool:
+    """A chat assistant puts a table between code fences."""
+    return any(map(str.strip, cells)) and not (cells[0].startswith("```") and not any(cells[1:]))
+
+
+def _has_number(cells: list[str]) -> bool:
+    """Whether a row holds data. Data frames name their columns 0, 1, 2, so such a run does not count."""
+    numbers = [cell.strip() for cell in cells if re.fullmatch(r"\s*[-+]?[\d.,]+(e[-+]?\d+)?\s*", cell)]
+    return bool(numbers) and not (len(numbers) > 2 and numbers == [str(n) for n in range(len(numbers))])
+
+
+def _is_title(row: Row, below: list[Row], expect: Collection[str]) -> bool:
+    """Titles, export details and group headings fill fewer cells than the column names under them."""
+    wider = max((other for other in below if not _has_number(other.cells)), key=_filled, default=row)
+    if _filled(wider) <= _filled(row):
+        return False
+    known, known_below = (sum(column_key(cell) in expect for cell in each.cells) for each in (row, wider))
+    return known <= known_below if known or known_below else 3 * _filled(row) <= 2 * _filled(wider)
+
+
+def _filled(row: Row) -> int:
+    return sum(1 for cell in row.cells if cell.strip())
