@@ -82,9 +82,7 @@ def import_source(client: Client, session_id: str, source: Source, *, progress: 
     first = list(islice(bags, 1))  # An input with no readable bag leaves no session behind.
     session = _session_for(client, session_id, session, ingested)
     session.add_media((bag_id, Media(*media)) for bag_id, media in ingested.media(plan.lack_media))
-    labeled = len(
-        session.answer_many({"bag_id": i, "label": label, "final": True} for i, label in plan.labels.items())
-    )
+    labeled = session.add_labels(plan.labels)
     sent = (_as_stored(sdk_bag(bag), plan.known.get(bag.bag_id)) for bag in chain(first, bags))
     uploaded = session.add_bags(sent, progress=False)
     uploaded += replies.Uploaded(unchanged=len(source) - len(plan.send), labeled=labeled)

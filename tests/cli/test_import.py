@@ -79,6 +79,7 @@ def test_a_rerun_featurizes_only_what_is_missing_and_loses_no_media(tmp_path, cl
     assert [(bag.media_type, bag.label) for bag in imported.session.bags()] == [
         ("image/jpeg", label) for label in ("negative", "negative", "positive", "positive")
     ]
+    assert not any(answer.final for answer in imported.session.history())
 
 
 def test_labels_can_follow_their_features(tmp_path, cli, client, name):

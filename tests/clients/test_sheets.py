@@ -182,7 +182,7 @@ def test_an_old_sheet_overrules_no_correction_or_undo(session, sheet, tmp_path):
     corrected, undone, edited, _ = write_sheet(session, sheet, 4).bag_ids
     fill(sheet, ["positive"] * 4)
     read_sheet(session, sheet)
-    session.answer(corrected, "negative", annotator="annotator-2")
+    session.answer(corrected, "negative", final=True)
     session.undo(next(session.history(bag_id=undone)))
 
     fill(sheet, ["positive", "positive", "negative"])
@@ -197,6 +197,14 @@ def test_an_old_sheet_overrules_no_correction_or_undo(session, sheet, tmp_path):
     bag_ids = write_sheet(session, again, 60).bag_ids
     fill(again, ["positive" if bag_id == undone else "" for bag_id in bag_ids])
     assert read_sheet(session, again).labeled == 1
+
+
+def test_a_row_that_contradicts_someone_elses_label_is_listed(session, sheet):
+    contested, _ = write_sheet(session, sheet, 2).bag_ids
+    session.answer(contested, "negative", annotator="annotator-2")
+    fill(sheet, ["positive"] * 2)
+    assert read_sheet(session, sheet) == ImportedSheet(2, 0, 0, 0, overruled=[], disputed=[2])
+    assert [bag.bag_id for bag in session.review()] == [contested]
 
 
 def test_a_sheet_is_refused_by_another_session_on_the_same_bags(make_session, sheet):

@@ -74,5 +74,10 @@ def read(session: Session, file: Path, annotator: str | None, encoding: str | No
     if sheet.overruled:
         click.echo(
             f"Rows imported before, and since corrected or undone: {', '.join(map(str, sheet.overruled))}. "
-            "The corrections stand; change one with `nextbag answer`."
+            "The corrections stand; change one with `nextbag answer --final`."
+        )
+    if sheet.disputed:
+        click.echo(
+            f"Rows that disagree with someone else's label: {', '.join(map(str, sheet.disputed))}. "
+            "Their bags wait in `nextbag review`."
         )

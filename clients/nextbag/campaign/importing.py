@@ -3,7 +3,7 @@
 import itertools
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from nextbag.campaign.cells import (
@@ -26,6 +26,8 @@ class ImportedSheet:
     empty: int
     overruled: list[int]
     """The numbers of the unchanged rows that have since been corrected or undone, and stay so."""
+    disputed: list[int] = field(default_factory=list)
+    """The numbers of the rows that disagree with someone else's label, so that their bags await review."""
 
 
 def read_sheet(
@@ -46,12 +48,15 @@ def read_sheet(
     known = latest.id if latest else 0
     new = [answer for answer in stored if answer.id > known]
     old = {row.number: answer for row, answer in zip(filled, stored, strict=True) if answer.id <= known}
+    in_review = {bag.bag_id for bag in session.review()}
+    disputed = [row.number for row in filled if "label" in row.answer and row.answer["bag_id"] in in_review]
     return ImportedSheet(
         labeled=sum(not answer.skip for answer in new),
         skipped=sum(answer.skip for answer in new),
         unchanged=len(old),
         empty=empty,
-        overruled=_overruled(session, status, old),
+        overruled=[number for number in _overruled(session, status, old) if number not in disputed],
+        disputed=disputed,
     )
 
 
