@@ -11,7 +11,7 @@ import numpy as np
 
 from benchmarks.public_data import load
 from benchmarks.reporting import print_table
-from nextbag_learning import MODELS, Bags, Learner, LearnerConfig, Pool
+from nextbag_learning import MODELS, Bags, Learner, LearnerConfig, Pool, interruptible, load_solvers
 
 SHAPES = {
     "100k": (100_000, 32, 64, np.float32),
@@ -61,9 +61,10 @@ def measure(bags: Bags, positive: np.ndarray, settings: dict, count: int) -> lis
     config = LearnerConfig.from_settings(settings)
     first = np.random.default_rng(0).permutation(len(bags))[: count - 2 * TIMED_ROUNDS]
     labels = {bag: (int(positive[bag]),) for bag in first.tolist()}
-    pauses = []
-    learner = Learner(config, Pool(bags), pause=lambda: pauses.append(time.process_time()))
-    cold, queries = timed(one_round, learner, labels)
+    checks = []
+    learner = Learner(config, Pool(bags))
+    with interruptible(lambda: checks.append(time.process_time())):
+        cold, queries = timed(one_round, learner, labels)
     rounds, ahead = [], []
     for _ in range(2 * TIMED_ROUNDS):
         bag = queries[0]
@@ -72,7 +73,7 @@ def measure(bags: Bags, positive: np.ndarray, settings: dict, count: int) -> lis
         if len(rounds) > TIMED_ROUNDS:
             ahead.append(spent + timed(one_round, learner, labels | {bag: (int(not positive[bag]),)})[0])
         labels[bag] = (int(positive[bag]),)
-    longest_slice = 1000 * np.percentile(np.diff(pauses), 99)
+    longest_slice = 1000 * np.diff(checks).max()
     tracemalloc.start()
     one_round(learner, labels)
     working = tracemalloc.get_traced_memory()[1]
@@ -88,6 +89,7 @@ def main() -> None:
     parser.add_argument("--models", nargs="+", choices=list(SETTINGS), default=list(SETTINGS))
     parser.add_argument("--labels", nargs="+", type=int, default=[100, 1000])
     arguments = parser.parse_args()
+    load_solvers()
     for name in arguments.pools:
         with tempfile.TemporaryDirectory() as folder:
             if name == "sival":

@@ -147,7 +147,7 @@ def run_campaigns(args: Namespace, name: str, seed: int) -> Iterator[Run]:
             steps.append((labeled, model.predicted()[:, 1:]))
             aucs.append(mean_auc(binary_test.truth, model.class_scores(test.bags)))
         stabilities = [
-            stability(np.delete(before, labeled, axis=0), np.delete(after, labeled, axis=0))
+            stability(before, after, np.isin(np.arange(len(after)), labeled))
             for (_, before), (labeled, after) in pairwise(steps)
         ]
         yield Run(counts, [None, *stabilities], aucs)
@@ -192,7 +192,29 @@ def rule(args: Namespace) -> None:
     save_figure(figure, args.plots / "stopping.png")
 
 
-PARTS = {"coverage": coverage, "rule": rule}
+def rare(args: Namespace) -> None:
+    """Searches by `most_positive` from one example, in a class's pool of few positives and all negatives."""
+    config, rows = binary_config({"model": args.model, "strategy": "most_positive"}), []
+    for family, hidden in ("SIVAL", 8), ("Corel", 8), ("SIVAL", 30), ("Corel", 30):
+        stops = []
+        for seed, task in enumerate(binary_tasks(load(args.data_dir, *FAMILIES[family]))[1::2]):
+            positives = np.random.default_rng(seed).permutation(np.flatnonzero(task.truth[:, 1]))
+            pool = task.take(np.delete(np.arange(len(task.bags)), positives[hidden:]))
+            fit, values, before = product(config)(pool.bags, seed), [], None
+            for labeled, model in campaign(fit, pool, checkpoints(LABEL_BUDGET), BATCH, seed):
+                after, asked = model.predicted()[:, 1:], np.isin(np.arange(len(pool.bags)), labeled)
+                values.append(None if before is None else stability(before, after, asked))
+                before = after
+                if stopped := is_stable(values, STABLE_THRESHOLD):
+                    break
+            stops.append([stopped, len(labeled), pool.truth[labeled, 1].sum() / hidden])
+        stopped, labels, found = np.mean(stops, axis=0)
+        rows.append([family, hidden, len(stops), f"{stopped:.0%}", f"{labels:.0f}", f"{found:.0%}"])
+    header = ["Data", "Positives", "Searches", "Stopped", "Mean labels", "Positives found"]
+    print_table(f"Rare positives, threshold {STABLE_THRESHOLD}", header, rows)
+
+
+PARTS = {"coverage": coverage, "rule": rule, "rare": rare}
 
 if __name__ == "__main__":
     parser = argument_parser(__doc__, PARTS)
