@@ -1035,6 +1035,41 @@ paths:
       tags:
       - Answers
       operationId: list_answers
+  /v1/sessions/{session}/answers/copy:
+    post:
+      responses:
+        '201':
+          description: Created
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Copied'
+              example:
+                copied: 15
+        default:
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/AnswerSource'
+            example:
+              session: apples-before
+      summary: Take over another session's answers, for the bags of the same id that have none here
+      description: They keep their annotators, times and weight, so each bag gets the state and label that it has
+        there.
+      tags:
+      - Answers
+      operationId: copy_answers
+    parameters:
+    - in: path
+      name: session
+      required: true
+      schema:
+        type: string
+        minLength: 1
+      example: apples
   /v1/sessions/{session}/answers/{answer}:
     delete:
       parameters:
@@ -2854,6 +2889,23 @@ components:
           $ref: '#/components/schemas/Queries'
       required:
       - answers
+      additionalProperties: false
+    AnswerSource:
+      type: object
+      properties:
+        session:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$(?!\n)
+      required:
+      - session
+      additionalProperties: false
+    Copied:
+      type: object
+      properties:
+        copied:
+          type: integer
+      required:
+      - copied
       additionalProperties: false
     History:
       type: object

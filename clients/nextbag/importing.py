@@ -78,7 +78,7 @@ def import_source(client: Client, session_id: str, source: Source, *, progress: 
     """Upload what `read_for` gave, making the session if it is missing. Safe to repeat."""
     session, ingested = find_session(client, session_id), source.ingested
     plan = _plan(ingested, session)
-    bags = _counted(source, ingested.inspected(plan.send), len(plan.send), progress)
+    bags = counted(source, ingested.inspected(plan.send), len(plan.send), progress)
     first = list(islice(bags, 1))  # An input with no readable bag leaves no session behind.
     session = _session_for(client, session_id, session, ingested)
     session.add_media((bag_id, Media(*media)) for bag_id, media in ingested.media(plan.lack_media))
@@ -96,7 +96,7 @@ def rehearse(session: Session | None, source: Source, *, progress: bool = True) 
     plan = _plan(ingested, session)
     for _ in ingested.media([number for number in plan.lack_media if ingested.has_media_file(number)]):
         pass
-    readable = set(_counted(source, ingested.rehearse(plan.send), len(plan.send), progress))
+    readable = set(counted(source, ingested.rehearse(plan.send), len(plan.send), progress))
     added = readable - plan.known.keys()
     is_open = added | {bag_id for bag_id in readable - added if plan.known[bag_id].state == "open"}
     labeled = sum(entry.label is not None and entry.bag_id in is_open for entry in ingested.entries)
@@ -122,7 +122,7 @@ def read_to_predict(session: Session, data: Any, **options: Any) -> Source:
 
 @using_ingest()
 def predict(session: Session, source: Source, *, progress: bool = True) -> replies.Scored[replies.Prediction]:
-    bags = _counted(source, source.ingested.inspected(range(len(source))), len(source), progress)
+    bags = counted(source, source.ingested.inspected(range(len(source))), len(source), progress)
     return session.predict(Bag(bag.bag_id, bag.instances, instance_meta=bag.instance_meta) for bag in bags)
 
 
@@ -213,7 +213,7 @@ def _as_stored(bag: Bag, stored: replies.BagInfo | None) -> Bag:
     )
 
 
-def _counted(source: Source, bags: Iterable[T], total: int, progress: bool) -> Iterator[T]:
+def counted(source: Source, bags: Iterable[T], total: int, progress: bool) -> Iterator[T]:
     """Counts bags as they are made: one upload may hold minutes of featurizing."""
     from tqdm import tqdm
 

@@ -193,6 +193,10 @@ class Session:
         reply = self._call("POST", "/answers", json={"answers": listed}) if listed else {"answers": []}
         return list(map(replies.Answer.from_json, reply["answers"]))
 
+    def copy_answers(self, session_id: str) -> int:
+        """Takes over another session's answers, for the bags of the same id that have none here."""
+        return int(self._call("POST", "/answers/copy", json={"session": session_id})["copied"])
+
     def undo(self, answer: replies.Answer | int) -> replies.Answer:
         answer_id = answer.id if isinstance(answer, replies.Answer) else answer
         return replies.Answer.from_json(self._call("DELETE", f"/answers/{answer_id}"))

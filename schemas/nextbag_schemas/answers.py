@@ -22,6 +22,7 @@ from nextbag_schemas.base import (
     rows_field,
 )
 from nextbag_schemas.queries import AnnotatorArgs, Queries, TabArgs
+from nextbag_schemas.sessions import session_id_field
 
 
 class _AnswerFields(Schema):
@@ -113,6 +114,18 @@ class Recorded(Schema):
     next = fields.Nested(Queries)
 
     example: ClassVar = {"answers": [Answer.example], "next": Queries.example}
+
+
+class AnswerSource(Schema):
+    session = session_id_field(required=True)
+
+    example: ClassVar = {"session": "apples-before"}
+
+
+class Copied(Schema):
+    copied = fields.Integer(required=True)
+
+    example: ClassVar = {"copied": 15}
 
 
 class HistoryArgs(PageArgs, AnnotatorArgs):

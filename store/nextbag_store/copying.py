@@ -9,6 +9,7 @@ import orjson
 
 from nextbag_store import answers, media
 from nextbag_store.blobs import Pins
+from nextbag_store.errors import Conflict
 from nextbag_store.events import AnswerEvent
 from nextbag_store.segments import Segment, SegmentEntry
 from nextbag_store.session import StoredSession
@@ -45,6 +46,25 @@ def share_pool(source: StoredSession, target: StoredSession) -> None:
             if event["kind"] == "bags":
                 _add_segment(target, event["segment"])
         media.point(target, dict(contents["media"]))
+
+
+def copy_answers(source: StoredSession, target: StoredSession) -> int:
+    """Each bag of the target that has never been answered gets the standing answers of its namesake."""
+    classes, kept = source.settings["classes"], ("multi_label", "positive_class")
+    is_alike = all(source.settings[name] == target.settings[name] for name in kept)
+    if not is_alike or classes != target.settings["classes"][: len(classes)]:
+        raise Conflict(f"The session {source.id!r} has other classes, so its answers do not fit.")
+    # A standing answer knows if fewer opinions have become enough since; its event knows all else.
+    stored = source.redis.hgetall(source.key("standing")).values()
+    standing = {answer["id"]: answer for answers in stored for answer in orjson.loads(answers)}
+    copies, audited = [], set[int]()
+    for event in source.events():
+        if event["kind"] == "audit":
+            audited.update(bag for bag, _ in orjson.loads(event.get("sample", "[]")))
+        elif event["kind"] == "answer" and event["id"] in standing:
+            copy = {name: value for name, value in event.items() if name != "ref"} | standing[event["id"]]
+            copies.append(copy | ({"unasked": True} if event["bag"] in audited else {}))
+    return int(target.write("copy_answers", answers=copies)["copied"])
 
 
 def replay(session: StoredSession, contents: Mapping[str, Any]) -> None:

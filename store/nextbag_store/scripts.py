@@ -14,6 +14,7 @@ _SHARED_PARTS = {
     "answer": (*_STANDING, "record"),
     "budget_status": ("prelude", *_ALLOTMENT),
     "configure": _STANDING,
+    "copy_answers": _STANDING,
     "delete_bag": (*_STANDING, "leases", "files"),
     "lease": ("prelude", *_ALLOTMENT),
     "list_leases": ("prelude", "leases"),

@@ -6,6 +6,8 @@ from marshmallow import ValidationError
 from nextbag_schemas.answers import (
     Answer,
     AnswerArgs,
+    AnswerSource,
+    Copied,
     History,
     HistoryArgs,
     NewAnswers,
@@ -16,11 +18,12 @@ from nextbag_schemas.answers import (
 from nextbag_schemas.base import PageArgs
 from nextbag_schemas.labels import Classes
 from nextbag_service.auth import acting_as, for_annotators, own_name, require_admin_for
+from nextbag_service.context import service
 from nextbag_service.errors import bad_field
 from nextbag_service.replies import Reply, with_bags
 from nextbag_service.routing import IDEMPOTENCY_KEY, Blueprint, idempotency_key
 from nextbag_service.views.queries import lease_queries
-from nextbag_store import answers, pool
+from nextbag_store import answers, copying, pool
 from nextbag_store.errors import Unavailable
 from nextbag_store.events import AnswerEvent, NewAnswer, decode_label, encode_label
 from nextbag_store.session import StoredSession
@@ -107,6 +110,15 @@ def add_answers(args: dict[str, Any], given: list[dict[str, Any]], session: Stor
         except Unavailable as error:
             raise Unavailable(f"The answer is stored, but there is no next query. {error}") from error
     return reply
+
+
+@routes.call("POST", "/answers/copy", body=AnswerSource, reply=Copied, status=201)
+def copy_answers(body: dict[str, Any], session: StoredSession) -> Reply:
+    """Take over another session's answers, for the bags of the same id that have none here
+
+    They keep their annotators, times and weight, so each bag gets the state and label that it has there.
+    """
+    return {"copied": copying.copy_answers(service().store.session(body["session"]), session)}
 
 
 @routes.call("GET", "/answers", query=HistoryArgs, reply=History)
