@@ -19,6 +19,12 @@ def stacked(parts: Sequence[Rows]) -> Rows:
     return vstack(parts, format="csr") if issparse(parts[0]) else np.concatenate(parts)
 
 
+def products(rows: Rows, columns: Rows) -> Floats:
+    """The dot product of each of `rows` with each of `columns`, as a dense table."""
+    table: Any = rows @ columns.T
+    return np.asarray(table.toarray() if issparse(table) else table)
+
+
 def offsets_of(sizes: Ints | list[int]) -> Ints:
     offsets = np.zeros(len(sizes) + 1, np.int64)
     np.cumsum(sizes, out=offsets[1:])

@@ -12,11 +12,12 @@ from numpy.typing import ArrayLike
 from .arrays import Bools, Floats, Ints
 from .config import LearnerConfig
 from .judging.validation import auc, doubts_about, held_out_scores
-from .models import MODELS
+from .models import method_for
 from .models.base import Problem
 from .models.calibration import calibrate, left_out_scores
 from .models.predictor import CalibratedPredictor, Prediction, Predictor
 from .models.similarity import similarity_to
+from .models.terms import similarity_of_terms
 from .pool.bags import Bags
 from .pool.cache import nbytes_of
 from .pool.limits import Limits
@@ -37,7 +38,7 @@ class Model:
         self.config, self.snapshot, self.pool_size = config, snapshot, snapshot.size
         self.labeled = labels.indices
         self._labels = labels
-        self._method = MODELS[config.model](config.model_options, snapshot)
+        self._method = method_for(config.model, config.model_options, snapshot)
         self._pool_scores: dict[int, Floats] = {}
         self._left_out: dict[int, Floats] = {}
 
@@ -48,7 +49,8 @@ class Model:
         if self.trained:
             scorers = {index: self._train(index) for index in seen if index not in universal}
         else:
-            scorers = dict.fromkeys(seen, similarity_to(labels.indices, snapshot)) if seen else {}
+            similarity = similarity_of_terms if snapshot.pool.sparse else similarity_to
+            scorers = dict.fromkeys(seen, similarity(labels.indices, snapshot)) if seen else {}
         width = snapshot.pool.width if snapshot.size else 0
         self._predictor = Predictor(
             list(config.classes),
@@ -59,6 +61,7 @@ class Model:
             self.trained,
             universal,
             snapshot.sample.limits if scorers else Limits.none(),
+            snapshot.pool.sparse,
         )
 
     def _train(self, index: int) -> Any:

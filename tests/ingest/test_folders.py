@@ -96,7 +96,8 @@ def test_a_text_column_gives_the_bags_that_text_files_give(tmp_path):
     [from_file] = read(write(tmp_path, "r1.txt", "Good. Very, very good."))
     first, _ = read(table)
     assert (first.bag_id, first.label, first.meta["stars"]) == ("r1", "yes", 5)
-    assert (first.media, first.instances.tolist()) == (from_file.media, from_file.instances.tolist())
+    assert first.media == from_file.media
+    assert (first.instances != from_file.instances).nnz == 0
 
 
 def test_documents_without_ids_are_named_by_file_and_row(tmp_path):

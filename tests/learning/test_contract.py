@@ -13,7 +13,6 @@ from sklearn.metrics import roc_auc_score
 
 from nextbag_learning import (
     STRATEGIES,
-    Bags,
     Learner,
     LearnerConfig,
     Pool,
@@ -21,14 +20,15 @@ from nextbag_learning import (
     interruptible,
     load_model,
 )
-from tests.learning.pools import VARIANTS, labels_for, learner_for, planted
+from tests.learning.pools import SPARSE_VARIANTS, VARIANTS, bags_for, labels_for, learner_for, planted
 
+EVERY = VARIANTS | SPARSE_VARIANTS
 ARRAYS, TRUTH = planted()
 LABELS = labels_for(TRUTH, range(16))
 LABEL_SETS = {"none": {}, "negatives": {0: (0,), 2: (0,)}, "positives": {1: (1,), 3: (1,)}, "both": LABELS}
 
 
-@pytest.fixture(params=VARIANTS.values(), ids=list(VARIANTS))
+@pytest.fixture(params=EVERY.values(), ids=list(EVERY))
 def variant(request):
     return request.param
 
@@ -99,11 +99,11 @@ def test_a_warm_learner_equals_a_cold_one(variant, cache_bytes):
 @pytest.mark.parametrize("labels", LABEL_SETS.values(), ids=list(LABEL_SETS))
 def test_growth_and_segments_change_nothing(variant, labels, monkeypatch):
     monkeypatch.setattr("nextbag_learning.pool.sample.SAMPLE_BAGS", 50)
-    pool = Pool(Bags.from_arrays(ARRAYS[:40]))
+    pool = Pool(bags_for(ARRAYS[:40], variant))
     learner = Learner(LearnerConfig.from_settings(variant), pool)
     earlier = learner.fit(labels)
     for stop in (41, 97, 100, 120):
-        pool.append(Bags.from_arrays(ARRAYS[len(pool) : stop]))
+        pool.append(bags_for(ARRAYS[len(pool) : stop], variant))
         assert_same(learner.fit(labels), learner_for(ARRAYS[:stop], variant).fit(labels))
     cold = learner_for(ARRAYS[:40], variant).fit(labels)
     assert_same(earlier, cold)
@@ -142,13 +142,13 @@ def test_an_interrupted_round_leaves_the_caches_sound(variant, threads, monkeypa
 
 
 def test_threads_may_share_a_learner_while_the_pool_grows(variant):
-    pool = Pool(Bags.from_arrays(ARRAYS[:60]))
+    pool = Pool(bags_for(ARRAYS[:60], variant))
     learner = Learner(LearnerConfig.from_settings(variant), pool)
     sets = [TrainingSet(50 + first, labels_for(TRUTH, range(first, 24))) for first in range(8)]
     with ThreadPoolExecutor(4) as threads:
         scores = threads.map(lambda each: learner.fit(each).scores(), sets)
         for array in ARRAYS[60:]:
-            pool.append(Bags.from_arrays([array]))
+            pool.append(bags_for([array], variant))
     for found, each in zip(scores, sets, strict=True):
         cold = learner_for(ARRAYS[: each.pool_size], variant).fit(each.labels)
         np.testing.assert_allclose(found, cold.scores(), atol=2e-4)
@@ -175,10 +175,10 @@ def test_a_thread_that_waits_holds_up_no_other(variant):
 def test_new_bags_and_saved_models_score_as_the_pool_does(variant, labels, sizes):
     arrays = [array.astype(np.float16) for array in planted(24, sizes=sizes)[0]]
     model = learner_for(arrays, variant).fit(LABEL_SETS[labels])
-    predictions = model.predict(Bags.from_arrays(arrays))
+    predictions = model.predict(bags_for(arrays, variant))
     np.testing.assert_allclose(numbers_in(predictions), numbers_in(model.explain(range(24))), atol=5e-4)
     model.save(file := io.BytesIO())
-    assert load_model(io.BytesIO(file.getvalue())).predict(arrays) == predictions
+    assert load_model(io.BytesIO(file.getvalue())).predict(bags_for(arrays, variant)) == predictions
 
 
 AWKWARD = {
@@ -194,8 +194,9 @@ AWKWARD = {
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("arrays", AWKWARD.values(), ids=list(AWKWARD))
-def test_awkward_features_are_learned_from(variant, arrays):
-    learner = learner_for(arrays, variant)
+@pytest.mark.parametrize("chosen", VARIANTS.values(), ids=list(VARIANTS))
+def test_awkward_features_are_learned_from(chosen, arrays):
+    learner = learner_for(arrays, chosen)
     assert len(learner.fit({}).select(3).indices) == 3
     assert np.isfinite(learner.fit({1: (1,)}).scores()).all()
     model = learner.fit(labels_for(TRUTH, range(30)))
@@ -206,7 +207,7 @@ def test_awkward_features_are_learned_from(variant, arrays):
 @pytest.mark.filterwarnings("error")
 @settings(max_examples=25, derandomize=True, deadline=None)
 @given(data=st.data())
-@pytest.mark.parametrize("chosen", VARIANTS.values(), ids=list(VARIANTS))
+@pytest.mark.parametrize("chosen", EVERY.values(), ids=list(EVERY))
 def test_any_tiny_pool_works(chosen, data):
     """Few distinct values, so identical bags, constant pools and an exhausted pool all come up."""
     instances = st.lists(st.sampled_from([[0, 0], [0, 1], [3, 1]]), min_size=1, max_size=3)

@@ -6,11 +6,8 @@ from scipy.sparse import coo_matrix, csr_array
 
 from nextbag_learning import Bags, Pool
 
-ARRAYS = [
-    np.array([[0, 1, 0], [2, 0, 0]]),
-    np.array([[0, 0, 0]]),
-    np.array([[0, 0, 3], [4, 5, 0], [0, 0, 0]]),
-]
+ROWS = [[0, 1, 0], [2, 0, 0]], [[0, 0, 0]], [[0, 0, 3], [4, 5, 0], [0, 0, 0]]
+ARRAYS = [np.pad(rows, ((0, 0), (0, 200))) for rows in ROWS]
 
 
 def test_sparse_bags_hold_what_dense_ones_do():
@@ -37,3 +34,8 @@ def test_bad_sparse_bags_are_named():
         Bags.from_arrays([csr_array([[0, np.nan]])])
     with pytest.raises(ValueError, match="bag 0 must be a non-empty"):
         Bags.from_arrays([csr_array((0, 3))])
+
+
+def test_a_pool_of_a_few_features_is_dense():
+    pool = Pool(Bags.from_arrays(map(csr_array, ROWS)), Bags.from_arrays(ROWS))
+    assert (pool.sparse, pool[2].tolist()) == (False, ROWS[2])

@@ -44,7 +44,8 @@ class SoundFeaturizer(Featurizer, Protocol):
 
 
 class TextFeaturizer(Featurizer, Protocol):
-    def describe(self, passages: Sequence[str]) -> Matrix: ...
+    def describe(self, passages: Sequence[str], titles: int = 0) -> Matrix:
+        """An instance for each passage of a document. The first `titles` of them are its title."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +86,7 @@ FEATURIZERS = Registry(
             f"{__name__}.modulations:Modulations",
             deep_gains="tell similar sounds apart with fewer labels",
         ),
+        FeaturizerKind("terms", "documents", f"{__name__}.terms:Terms", ["split"]),
         FeaturizerKind("words", "documents", f"{__name__}.words:Words", ["split"]),
         FeaturizerKind(
             "minilm", "documents", f"{__name__}.pretrained:MiniLm", ["weights", "split"], needs_deep=True

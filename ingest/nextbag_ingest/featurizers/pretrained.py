@@ -61,7 +61,7 @@ class MiniLm(Pretrained):
         self.record = {**self.record, "split": wanted_split(wanted)}
         self._tokenizer = self._load(transformers.AutoTokenizer)
 
-    def describe(self, passages: Sequence[str]) -> Matrix:
+    def describe(self, passages: Sequence[str], titles: int = 0) -> Matrix:
         instances = np.empty((len(passages), self.features), np.float16)
         by_length = np.argsort([len(passage) for passage in passages], kind="stable")  # Less padding.
         for start in range(0, len(passages), BATCH_PASSAGES):

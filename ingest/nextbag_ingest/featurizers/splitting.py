@@ -9,6 +9,7 @@ from nextbag_ingest.featurizers import Record
 
 SPLITS = ("sentences", "paragraphs")
 MAX_SPAN_CHARACTERS = 2000
+MAX_TITLE_CHARACTERS = 400
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _LINE = re.compile(r"\n")
 _LIST_ITEM = r"\n(?=[ \t]*(?:[-*•]|\d+[.)])\s)"
@@ -38,6 +39,13 @@ def spans(text: str, split: str) -> list[tuple[int, int]]:
     if split == "sentences":
         cuts.update(found.end() for found in _END.finditer(text) if _ends_sentence(text, found))
     return [span for start, end in pairwise(sorted(cuts)) for span in _trimmed(text, start, end)]
+
+
+def title_end(text: str) -> int:
+    """A short first paragraph is the title of those that follow. 0 if there is none."""
+    start = len(text) - len(text.lstrip())
+    found = _BLANK_LINE.search(text, start, start + MAX_TITLE_CHARACTERS)
+    return found.start() if found and _WORD.search(text, found.end()) else 0
 
 
 def _ends_sentence(text: str, stop: re.Match[str]) -> bool:

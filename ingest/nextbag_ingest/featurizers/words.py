@@ -42,7 +42,7 @@ class Words:
             alternate_sign=False,
         )
 
-    def describe(self, passages: Sequence[str]) -> Matrix:
+    def describe(self, passages: Sequence[str], titles: int = 0) -> Matrix:
         hashed = self._hashing.transform(passages).tocoo()
         instances = np.zeros(hashed.shape, np.float16)
         instances[hashed.coords] = hashed.data

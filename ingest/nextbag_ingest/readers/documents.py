@@ -8,9 +8,11 @@ from nextbag_ingest import limits
 from nextbag_ingest.contents import Contents, Entry, Featurizing, Loaded, Media
 from nextbag_ingest.errors import ReadError
 from nextbag_ingest.featurizers import TextFeaturizer, make_featurizer
-from nextbag_ingest.featurizers.splitting import spans
+from nextbag_ingest.featurizers.splitting import spans, title_end
 from nextbag_ingest.files import checksum, read_text, relative_name
 from nextbag_ingest.options import ReadOptions
+
+Spans = list[tuple[int, int]]
 
 MAX_SPANS = 50_000
 _NUMBERS = re.compile(r"\s*[-+.\d][-+\d\s.,;eE]*")
@@ -20,7 +22,7 @@ def read_documents(folder: Path, files: list[Path], options: ReadOptions) -> Con
     def texts(numbers: Sequence[int]) -> Iterator[str | ReadError]:
         for number in numbers:
             try:
-                yield _read_document(files[number])
+                yield _read_document(files[number], options.codec)
             except ReadError as error:
                 yield error
 
@@ -40,23 +42,32 @@ def document_contents(
     for entry in entries:
         entry.size = None
 
-    def describe(bag_id: str, text: str) -> Loaded | ReadError:
-        media = _media(text)
-        if len(media.data) > limits.MEDIA_BYTES:
+    def divide(bag_id: str, text: str | ReadError) -> tuple[str, Spans] | ReadError:
+        if isinstance(text, ReadError):
+            return text
+        if len(text.encode()) > limits.MEDIA_BYTES:
             return ReadError(f"Document {bag_id!r} is larger than 32 MiB")
         found = spans(text, split)
         if not 0 < len(found) <= MAX_SPANS:
             return ReadError(
                 f"Document {bag_id!r} has " + (f"over {MAX_SPANS:,} {split}" if found else "no words")
             )
-        instances = featurizer.describe([text[start:end] for start, end in found])
+        return text, found
+
+    def describe(text: str, found: Spans) -> Loaded:
+        media, body = _media(text), title_end(text)
+        titles = sum(start < body for start, _ in found)
+        instances = featurizer.describe([text[start:end] for start, end in found], titles)
         return Loaded(
             instances, [{"span": [start, end]} for start, end in found], media, checksum(media.data)
         )
 
-    def load(numbers: Sequence[int]) -> Iterator[Loaded | ReadError]:
+    def check(numbers: Sequence[int]) -> Iterator[tuple[str, Spans] | ReadError]:
         for number, text in zip(numbers, texts(numbers), strict=True):
-            yield text if isinstance(text, ReadError) else describe(entries[number].bag_id, text)
+            yield divide(entries[number].bag_id, text)
+
+    def load(numbers: Sequence[int]) -> Iterator[Loaded | ReadError]:
+        return (each if isinstance(each, ReadError) else describe(*each) for each in check(numbers))
 
     def media(numbers: Sequence[int]) -> Iterator[Media]:
         for text in texts(numbers):
@@ -67,11 +78,11 @@ def document_contents(
     featurizing = Featurizing(
         featurizer.record, lambda numbers: (checksum(m.data) for m in media(numbers)), media
     )
-    return Contents(format, entries, featurizer.features, load, featurizing=featurizing)
+    return Contents(format, entries, featurizer.features, load, featurizing=featurizing, check=check)
 
 
-def _read_document(path: Path) -> str:
-    text = read_text(path)
+def _read_document(path: Path, codec: str) -> str:
+    text = read_text(path, codec)
     if _NUMBERS.fullmatch(text):
         raise ReadError(f"{path} holds only numbers. Save features as .npy files, or as one CSV table.")
     return text

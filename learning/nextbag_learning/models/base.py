@@ -37,6 +37,10 @@ class Scorer(Stored, ABC):
     def score_instances(self, instances: Floats) -> Floats:
         """How much each of one bag's instances speaks for the class."""
 
+    def score_within(self, bags: Bags) -> Floats:
+        """What the key instances of a block of bags are chosen by."""
+        return self.score_instances(bags.instances)
+
 
 @dataclass(frozen=True)
 class Problem:

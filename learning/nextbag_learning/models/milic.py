@@ -10,12 +10,13 @@ from functools import partial
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, smallest
+from ..arrays import Bools, Floats, Ints, Rows, smallest
 from ..pool.bags import Bags
 from ..pool.geometry import Transform, nearest_distances, rbf, squared_distances
 from ..pool.reduction import covered
 from ..pool.snapshot import Snapshot
 from ..pool.space import Space
+from ..pool.terms import TermSpace
 from ..solvers import l1_logistic
 from ..work import lazy, slices
 from .base import Method, Problem, Scorer, Solution, require_positive
@@ -27,6 +28,8 @@ MAX_CANDIDATES = 512
 
 def unit_range(snapshot: Snapshot) -> Transform:
     """Min-max scaling, then one factor that makes a squared distance `2 * distance / total variance`."""
+    if snapshot.pool.sparse:
+        return TermSpace(snapshot).transform(squared_length=2)
     sample = snapshot.sample_instances()
     unit = Transform.spanning(sample, snapshot.sample.limits.are_tame(sample))
     variance = sample.var(axis=0, dtype=np.float64) @ unit.scale.astype(np.float64) ** 2
@@ -75,7 +78,7 @@ class MilicScorer(Scorer):
     seed: int
     sources: Ints
     """The (bag, row) in the pool of each prototype."""
-    prototypes: Floats
+    prototypes: Rows
     support: Floats
     weights: Floats
     bias: float

@@ -11,12 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Bools, Floats, Ints, Rows, Sparse, products, stacked
 from ..pool.bags import Bags
 from ..pool.geometry import Transform, rbf
 from ..pool.moments import bag_means, standardization
 from ..pool.reduction import EXACT_SIZE, thin
+from ..pool.snapshot import Snapshot
 from ..pool.space import Space
+from ..pool.terms import TermSpace, sparse_row
 from ..work import lazy, slices
 from .base import Method, Problem, Scorer, Solution, require_positive
 from .smile import Shuffled
@@ -32,6 +34,9 @@ LANDMARK_VALUES = 2**26
 """Landmarks times bags, which sets the size of the cached table."""
 
 FLAT_SCORES = 0.01
+
+SPARSE_VARIANCE = 64
+"""A sparse instance gets the squared length that this many standardized features would have."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,17 +54,26 @@ class LinearScorer(Scorer):
 
 
 @dataclass(frozen=True, eq=False)
+class SparseLinearScorer(LinearScorer):
+    weights: Sparse
+    """One row."""
+
+    def score_instances(self, instances: Sparse) -> Floats:
+        return np.asarray(self.transform(instances) @ self.weights.toarray()[0] + self.bias)
+
+
+@dataclass(frozen=True, eq=False)
 class RbfScorer(LinearScorer):
     """A weighted sum of kernels about `centres`: landmarks, or the instances of the pool's `bags`."""
 
     gamma: float
-    centres: Floats
+    centres: Rows
     bags: Ints
 
     def score_instances(self, instances: Floats) -> Floats:
         points = self.transform(instances)
         kernels = (
-            rbf(points[rows], self.centres, self.gamma) for rows in slices(len(points), len(self.centres))
+            rbf(points[rows], self.centres, self.gamma) for rows in slices(points.shape[0], len(self.weights))
         )
         return np.concatenate([kernel @ self.weights for kernel in kernels]) + self.bias
 
@@ -79,10 +93,11 @@ class NskMethod(Method[Any]):
 
     @lazy
     def _kernel(self) -> Method[Any]:
+        pool = self.snapshot.pool
         if self.options.kernel == "linear":
-            return _Linear(self.options, self.snapshot)
+            return (_SparseLinear if pool.sparse else _Linear)(self.options, self.snapshot)
         sizes = self.snapshot.sizes[self.snapshot.included]
-        small = sizes.sum() <= min(EXACT_RBF_INSTANCES, EXACT_RBF_VALUES / self.snapshot.pool.width)
+        small = sizes.sum() <= min(EXACT_RBF_INSTANCES, EXACT_RBF_VALUES / (1 if pool.sparse else pool.width))
         exact = small and sizes.max() <= EXACT_SIZE
         return (_ExactRbf if exact else _LandmarkRbf)(self.options, self.snapshot)
 
@@ -145,14 +160,72 @@ class _Linear(Method[LinearScorer]):
         return transform(means[indices] + origin.astype(np.float64))
 
 
+def _solve_sparse(features: Sparse, positive: Bools, problem: Problem, cost: float) -> tuple[Svm, Floats]:
+    plane = np.zeros(features.shape[1])
+    if 0 < len(used := np.unique(features.indices)) <= len(positive):
+        # With so few features the classes may overlap, which libsvm is slow on.
+        svm, plane[used] = _solve_linear(features[:, used].toarray(), positive, problem, cost)
+        return svm, plane
+    svm = solve_svm(products(features, features), positive, cost)
+    return svm, features.T @ svm.weights
+
+
+def _standard_space(snapshot: Snapshot) -> Space:
+    if snapshot.pool.sparse:
+        return Space(snapshot, "standard", lambda pool: TermSpace(pool).transform(SPARSE_VARIANCE))
+    return Space(snapshot, "standard", lambda pool: Transform.standardizing(pool.sample_instances()))
+
+
+class _SparseLinear(Method[SparseLinearScorer]):
+    """The same kernel, solved from its matrix, since the features are too many to write out."""
+
+    @lazy
+    def space(self) -> Space:
+        return _standard_space(self.snapshot)
+
+    @lazy
+    def _means(self) -> Sparse:
+        def means(block: Bags) -> Sparse:
+            return block.mean_of(self.space.transform(block.instances))
+
+        return self.snapshot.table((self.space.key, "means"), means, whole=True)
+
+    def fit(self, problem: Problem) -> Solution[SparseLinearScorer]:
+        means, positive, cost = self._means[problem.indices], problem.positive, self.options.C
+        if problem.is_large:
+            basis = means[problem.basis]
+            svm = solve_large_svm(lambda rows: products(means[rows], basis), problem.basis, positive, cost)
+            plane = means.T @ svm.weights
+        else:
+            labeled = self.snapshot.take(problem.indices, thin)
+            used, shuffled = problem.shuffle(labeled).compact()
+            drawn = shuffled.mean_of(self.space.transform(labeled.instances[used]))
+            means, positive = (
+                stacked([means, drawn]).astype(np.float64),
+                np.append(positive, shuffled.positive),
+            )
+            svm, plane = _solve_sparse(means, positive, problem, cost)
+        weights = sparse_row(plane.astype(np.float32))
+        return Solution(SparseLinearScorer(self.space.transform, weights, svm.bias), svm)
+
+    def score_pool(self, scorer: SparseLinearScorer) -> Floats:
+        return np.asarray(self._means @ scorer.weights.toarray()[0] + scorer.bias)
+
+    def embed(self, scorer: SparseLinearScorer, indices: Ints) -> Floats:
+        return TermSpace(self.snapshot).places(indices)
+
+
 class _Rbf(Method[RbfScorer]):
     @lazy
     def space(self) -> Space:
-        return Space(self.snapshot, "standard", lambda pool: Transform.standardizing(pool.sample_instances()))
+        return _standard_space(self.snapshot)
 
     @lazy
     def gamma(self) -> float:
-        return float(self.options.gamma or 1 / max(1, int(np.count_nonzero(self.space.transform.scale))))
+        varying = (
+            SPARSE_VARIANCE if self.snapshot.pool.sparse else np.count_nonzero(self.space.transform.scale)
+        )
+        return float(self.options.gamma or 1 / max(1, int(varying)))
 
 
 class _ExactRbf(_Rbf):
@@ -163,7 +236,7 @@ class _ExactRbf(_Rbf):
             return self._fit_large(problem)
         labeled = self.space.take(problem.indices)
         shuffled = problem.shuffle(labeled)
-        count = len(labeled.instances)
+        count = labeled.instances.shape[0]
         left = self._to_labeled(problem.indices, labeled, shuffled)
         among = self._among_shuffled(labeled.instances, shuffled)
         gram = np.hstack([left, np.vstack([left[len(labeled) :].T, among])])
@@ -192,8 +265,8 @@ class _ExactRbf(_Rbf):
     def _to_labeled(self, indices: Ints, labeled: Bags, shuffled: Shuffled) -> Floats:
         """(labeled then shuffled bags, labeled bags): their kernel."""
         tables, parts = self._tables(indices), []
-        for some in (indices[rows] for rows in slices(len(indices), len(labeled.instances) // 8)):
-            kernel = np.empty((len(labeled.instances), len(some)), np.float32)
+        for some in (indices[rows] for rows in slices(len(indices), labeled.instances.shape[0] // 8)):
+            kernel = np.empty((labeled.instances.shape[0], len(some)), np.float32)
             np.concatenate([table.take(some, axis=0).T for table in tables], out=kernel)
             parts.append(np.vstack([labeled.mean_of(kernel), shuffled.mean_of(kernel)]))
         return np.hstack(parts)
@@ -204,7 +277,7 @@ class _ExactRbf(_Rbf):
         used, shuffled = shuffled.compact()
         points = instances[used]
         to_points = []
-        for rows in slices(len(points), len(points)):
+        for rows in slices(len(used), len(used)):
             to_points.append(shuffled.mean_of(rbf(points, points[rows], self.gamma)).T)
         return shuffled.mean_of(np.vstack(to_points, dtype=np.float64))
 
@@ -215,7 +288,7 @@ class _ExactRbf(_Rbf):
             def compute(block: Bags) -> list[Floats]:
                 means = [
                     part.mean_of(rbf(self.space.transform(part.instances), centres.instances, self.gamma))
-                    for part in block.blocks(len(centres.instances) // 4)
+                    for part in block.blocks(centres.instances.shape[0] // 4)
                 ]
                 return np.split(np.concatenate(means), centres.offsets[1:-1], axis=1)
 
@@ -247,7 +320,7 @@ class _LandmarkRbf(_Rbf):
         def choose() -> tuple[Floats, Floats]:
             sample = self.space.transform(self.snapshot.sample_instances())
             count = int(np.clip(LANDMARK_VALUES // self.snapshot.sample.basis, FEWEST_LANDMARKS, LANDMARKS))
-            landmarks = sample[np.random.default_rng(self.snapshot.seed).permutation(len(sample))[:count]]
+            landmarks = sample[np.random.default_rng(self.snapshot.seed).permutation(sample.shape[0])[:count]]
             precise = landmarks.astype(np.float64)
             values, vectors = np.linalg.eigh(rbf(precise, precise, self.gamma))
             kept = values > 1e-5 * values[-1]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
 from os import PathLike
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -71,6 +71,8 @@ class Predictor:
     universal: list[int]
     """Classes that every labeled bag has, and so have no boundary."""
     limits: Limits
+    sparse: bool
+    """Whether it was trained on sparse instances. It scores bags of either kind."""
 
     @property
     def exclusive(self) -> bool:
@@ -118,7 +120,7 @@ class Predictor:
         bags = bags if isinstance(bags, Bags) else Bags.from_arrays(bags)
         if self.scorers and bags.width != self.width:
             raise ValueError(f"the bags have {bags.width} features, but the model takes {self.width}")
-        return bags
+        return bags.in_form(self.sparse) if self.scorers else bags
 
 
 @dataclass(frozen=True)
@@ -152,7 +154,7 @@ class CalibratedPredictor(Predictor):
                 if class_index not in self.scorers:
                     yield from ([] for _ in range(len(block)))
                     continue
-                scores = self.scorers[class_index].score_instances(self.limits(block.instances))
+                scores = self.scorers[class_index].score_within(self.limits.bags(block))
                 for own in np.split(scores, block.offsets[1:-1]):
                     best = np.argsort(-own, kind="stable")[:KEY_INSTANCES]
                     yield list(map(KeyInstance, best.tolist(), own[best].tolist()))
@@ -187,8 +189,9 @@ class CalibratedPredictor(Predictor):
             "log_odds": None if self.log_odds is None else self.log_odds.tolist(),
         }
         arrays = flatten("limits", header.pop("limits")) | flatten("header", json.dumps(header))
+        written: dict[int, str] = {}
         for index, scorer in self.scorers.items():
-            arrays |= flatten(str(index), scorer)
+            arrays |= flatten(str(index), scorer, written)
         np.savez(file, **arrays)
 
 
@@ -201,7 +204,9 @@ def load_model(file: str | PathLike[str] | IO[bytes]) -> CalibratedPredictor:
             if name == FORMAT and version in range(1, FORMAT_VERSION + 1):
                 header["limits"] = restore("limits", arrays) if version > 1 else Limits.none()
                 header.setdefault("sides_with_boundary", False)
-                header["scorers"] = {index: restore(str(index), arrays) for index in header["scorers"]}
+                header.setdefault("sparse", False)
+                read: dict[str, Any] = {}
+                header["scorers"] = {index: restore(str(index), arrays, read) for index in header["scorers"]}
                 header["log_odds"] = header["log_odds"] and np.array(header["log_odds"])
                 return CalibratedPredictor(**header)
     except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:

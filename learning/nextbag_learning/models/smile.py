@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, offsets_of
+from ..arrays import Bools, Floats, Ints, Rows, offsets_of
 from ..pool.bags import pooled_mean
 
 MAX_BAGS = 2000
@@ -72,7 +72,7 @@ class Shuffled:
         used, rows = np.unique(self.rows, return_inverse=True)
         return used, Shuffled(rows, self.offsets, self.positive)
 
-    def mean_of(self, values: Floats) -> Floats:
+    def mean_of(self, values: Rows) -> Rows:
         """Each shuffled bag's mean of `values`, which has a row per labeled instance."""
         return pooled_mean(values, self.rows, self.offsets)
 
@@ -82,6 +82,14 @@ class Shuffled:
         for number, (start, stop) in enumerate(pairwise(self.offsets.tolist())):
             values.take(self.rows[start:stop], axis=0).min(axis=0, out=minima[number])
         return minima
+
+    def mixtures(self, sizes: Ints) -> Floats:
+        """(shuffled bags, labeled bags of these sizes): the share of its instances that came from each."""
+        lengths = np.diff(self.offsets)
+        owners = np.repeat(np.arange(len(sizes)), sizes)[self.rows]
+        cells = np.repeat(np.arange(len(self)) * len(sizes), lengths) + owners
+        counts = np.bincount(cells, minlength=len(self) * len(sizes)).reshape(-1, len(sizes))
+        return np.asarray(counts / lengths[:, None])
 
     def spread(self, weights: Floats, instances: int) -> Floats:
         """Each labeled instance's total share of a weight on each shuffled bag."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +12,9 @@ from scipy.sparse import csr_array, issparse
 
 from ..arrays import Floats, Ints, Rows, offsets_of, ranges, stacked
 from ..work import allow_interruption, lazy, rows_per_block
+
+NARROW = 128
+"""So few features are no vocabulary. A pool holds them dense, in whichever form they come."""
 
 
 class Bags:
@@ -44,6 +48,10 @@ class Bags:
     def join(cls, arrays: Sequence[Rows]) -> Bags:
         return cls(stacked(arrays), offsets_of([array.shape[0] for array in arrays]))
 
+    @classmethod
+    def each_alone(cls, instances: Rows) -> Bags:
+        return cls(instances, np.arange(instances.shape[0] + 1))
+
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
@@ -75,6 +83,12 @@ class Bags:
         return Bags(
             self.instances[rows] if self.sparse else self.instances.take(rows, axis=0), offsets_of(sizes)
         )
+
+    def in_form(self, sparse: bool) -> Bags:
+        if sparse == self.sparse:
+            return self
+        rows: Any = self.instances
+        return Bags(csr_array(rows.astype(np.float32)) if sparse else rows.toarray(), self.offsets)
 
     def as_float32(self) -> Bags:
         return Bags(self.instances.astype(np.float32, copy=False), self.offsets)
@@ -156,6 +170,8 @@ class Pool:
     def append(self, bags: Bags) -> None:
         if not len(bags):
             return
+        if bags.width <= NARROW:
+            bags = bags.in_form(sparse=False)
         if self._segments and bags.sparse != self.sparse:
             pool = layout_of(self._segments[0].instances)
             raise ValueError(f"the bags are {layout_of(bags.instances)}, but the pool is {pool}")

@@ -5,8 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import issparse
 
-from ..arrays import Bools, Floats
+from ..arrays import Bools, Floats, Rows, products
 from ..solvers import principal_axes
 from ..stored import Stored
 from .bags import Bags
@@ -71,8 +72,8 @@ class Transform(Stored):
         return Bags(self(bags.instances), bags.offsets)
 
 
-def squared_norms(points: Floats) -> Floats:
-    norms: Floats = np.einsum("ij,ij->i", points, points)
+def squared_norms(points: Rows) -> Floats:
+    norms: Floats = (points**2).sum(axis=1) if issparse(points) else np.einsum("ij,ij->i", points, points)
     return norms
 
 
@@ -81,22 +82,22 @@ def unit_rows(vectors: Floats) -> Floats:
     return unit
 
 
-def squared_distances(rows: Floats, columns: Floats) -> Floats:
-    distances: Floats = rows @ (-2 * columns.T)
+def squared_distances(rows: Rows, columns: Rows) -> Floats:
+    distances = products(rows, -2 * columns)
     distances += squared_norms(rows)[:, None]
     distances += squared_norms(columns)
     return np.maximum(distances, 0, out=distances)
 
 
-def rbf(rows: Floats, columns: Floats, gamma: float) -> Floats:
+def rbf(rows: Rows, columns: Rows, gamma: float) -> Floats:
     kernel = squared_distances(rows, columns)
     kernel *= -gamma
     return np.exp(kernel, out=kernel)
 
 
-def nearest_distances(bags: Bags, points: Floats) -> Floats:
+def nearest_distances(bags: Bags, points: Rows) -> Floats:
     """(bags, points): the squared distance from each point to each bag's nearest instance."""
-    partial = bags.instances @ (-2 * points.T)
+    partial = products(bags.instances, -2 * points)
     partial += squared_norms(bags.instances)[:, None]
     distances: Floats = np.maximum(bags.min_of(partial) + squared_norms(points), 0)
     return distances

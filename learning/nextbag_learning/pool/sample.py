@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, offsets_of
+from ..arrays import Floats, Ints, Rows, offsets_of, stacked
 from .limits import Limits
 from .scope import Scope
 
@@ -44,9 +44,11 @@ class Sample:
 
 def draw_sample(scope: Scope, seed: int, thorough: bool) -> Sample:
     """Only a `thorough` one reads the whole pool. Any other keeps each feature near its sampled range."""
-    basis = _basis(scope, thorough)
+    basis = _basis(scope, thorough and not scope.pool.sparse)
     order = np.random.default_rng(seed).permutation(basis)
     bags = order[scope.included[order]][:SAMPLE_BAGS].copy()
+    if scope.pool.sparse:
+        return Sample(bags, basis, Limits.none(), np.empty(0, np.float32))
     endless = np.finfo(np.float32).max * np.outer([-1, 1], np.ones(scope.pool.width))
     extremes = scope.extremes(basis) if thorough else endless
 
@@ -59,19 +61,20 @@ def draw_sample(scope: Scope, seed: int, thorough: bool) -> Sample:
     return Sample(bags, basis, *scope.cache.memo(("limits", _digest(bags, extremes)), examine))
 
 
-def instances_of(scope: Scope, bags: Ints, seed: int) -> Floats:
+def instances_of(scope: Scope, bags: Ints, seed: int) -> Rows:
     """A seeded sample of these bags' instances in float32, or all of them if they are few."""
     bags = np.sort(bags)
     offsets = offsets_of(scope.sizes[bags])
-    count = min(offsets[-1], SAMPLE_INSTANCES, max(2, SAMPLE_VALUES // scope.pool.width))
+    affordable = SAMPLE_INSTANCES if scope.pool.sparse else max(2, SAMPLE_VALUES // scope.pool.width)
+    count = min(offsets[-1], SAMPLE_INSTANCES, affordable)
     rows = np.sort(np.random.default_rng(seed).choice(offsets[-1], count, replace=False))
     rows += (offsets_of(scope.sizes)[bags] - offsets[:-1])[offsets.searchsorted(rows, "right") - 1]
     parts, first = [], 0
     for view in scope.pool.views(0, bags[-1] + 1):
-        low, high = rows.searchsorted([first, first + len(view.instances)])
+        low, high = rows.searchsorted([first, first + view.offsets[-1]])
         parts.append(view.instances[rows[low:high] - first])
-        first += len(view.instances)
-    return np.concatenate(parts, dtype=np.float32)
+        first += view.offsets[-1]
+    return stacked(parts).astype(np.float32, copy=False)
 
 
 def _basis(scope: Scope, thorough: bool) -> int:

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, Rows, stacked
 from ..work import lazy, map_in_order, slices
 from .bags import Bags, Pool
 from .cache import Cache
@@ -56,6 +56,8 @@ class Snapshot(Scope):
 
     @lazy
     def key(self) -> bytes:
+        if self.pool.sparse:  # terms are counted in every bag before the basis, sampled or not
+            return self.sample.key + self.excluded[self.excluded < self.sample.basis].tobytes()
         return self.sample.key
 
     @lazy
@@ -66,22 +68,21 @@ class Snapshot(Scope):
     def has_large(self) -> bool:
         return self.cache.memo(("has large", self.size), lambda: bool(self.sizes.max() > EXACT_SIZE))
 
-    def sample_instances(self) -> Floats:
-        """In float32. A feature that varies anywhere in the pool varies among them."""
-        return self.sample.limits(
-            np.vstack([instances_of(self, self.sample.bags, self.seed), self.sample.strays])
-        )
+    def sample_instances(self) -> Rows:
+        """In float32. A feature that varies anywhere in a dense pool varies among them."""
+        sampled = instances_of(self, self.sample.bags, self.seed)
+        return sampled if self.pool.sparse else self.sample.limits(np.vstack([sampled, self.sample.strays]))
 
     def sample_bags(self, count: int) -> Ints:
         """The sorted indices of a seeded sample of the bags, or all of them if they are few."""
         return np.sort(self.sample.bags[:count])
 
-    def whole(self, index: int) -> Floats:
+    def whole(self, index: int) -> Rows:
         return self.sample.limits(self.pool[index])
 
-    def bag(self, index: int, reduce: Reducer = cover) -> Floats:
+    def bag(self, index: int, reduce: Reducer = cover) -> Rows:
         """A bag's instances, or their cached stand-ins if the bag is large."""
-        if len(self.pool[index]) <= EXACT_SIZE:
+        if self.sizes[index] <= EXACT_SIZE:
             return self.whole(index)
         return self.cache.memo((self.limits_key, reduce, index), lambda: reduce(self.whole(index), self.seed))
 
@@ -108,7 +109,7 @@ class Snapshot(Scope):
         """A value for each bag, from cached tables. `work` is how many numbers are computed for one."""
         return np.concatenate(list(map_in_order(compute, slices(self.size, work), self.threads)))
 
-    def table(self, key: Hashable, compute: Callable[[Bags], Floats], *, whole: bool = False) -> Floats:
+    def table(self, key: Hashable, compute: Callable[[Bags], Rows], *, whole: bool = False) -> Rows:
         """A cached array with a row for each bag; `compute` gives the rows of a block of bags."""
         return self.tables([key], lambda _: lambda block: [compute(block)], whole=whole)[0]
 
@@ -129,7 +130,7 @@ class Snapshot(Scope):
         threads = 1 if whole and self.has_large else self.threads  # each would hold several whole slides
         short = defaultdict(list)
         for position, table in enumerate(tables):
-            if (length := 0 if table is None else len(table)) < self.size:
+            if (length := 0 if table is None else table.shape[0]) < self.size:
                 short[length].append(position)
         for start, positions in short.items():
             compute = prepare(positions)
@@ -142,6 +143,6 @@ class Snapshot(Scope):
             finally:
                 for position, part in zip(positions, parts, strict=True):
                     if part:
-                        tables[position] = np.concatenate(part)
+                        tables[position] = stacked(part)
                         self.cache.put(keys[position], tables[position])
-        return [table[: self.size] for table in tables]
+        return [table if table.shape[0] == self.size else table[: self.size] for table in tables]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ..arrays import Floats, Ints, offsets_of
+from ..arrays import Floats, Ints, Rows, offsets_of, stacked
 from .bags import Bags
 from .geometry import Transform, nearest_distances, squared_norms
 from .snapshot import PoolBlock, Snapshot
@@ -22,9 +22,9 @@ class Space:
     def take(self, indices: Ints) -> Bags:
         return self.transform.bags(self.snapshot.take(indices))
 
-    def instances(self, sources: Sequence[tuple[int, int]]) -> Floats:
+    def instances(self, sources: Sequence[tuple[int, int]]) -> Rows:
         """The instance at each (bag, row within it)."""
-        return self.transform(np.array([self.snapshot.bag(bag)[row] for bag, row in sources]))
+        return self.transform(stacked([self.snapshot.bag(bag)[row : row + 1] for bag, row in sources]))
 
     def to_pool(self, prototypes: Sequence[tuple[int, int]]) -> list[Floats]:
         """For each (bag, row within it), the squared distance to every pool bag's nearest instance."""
@@ -89,7 +89,7 @@ class Space:
         measured: list[Floats] = []
         for block in self.take(sources).blocks(512):
             parts = []
-            for other in others.blocks(len(block.instances)):
+            for other in others.blocks(block.instances.shape[0]):
                 parts.append(nearest_distances(other, block.instances))
             measured += np.split(np.concatenate(parts), offsets_of(block.sizes)[1:-1], axis=1)
         return measured

@@ -8,19 +8,27 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, products
 from ..pool.geometry import Transform, squared_distances, squared_norms
 from ..pool.snapshot import Snapshot
+from ..pool.terms import TermSpace
 
 REFERENCE_BAGS = 32
 NEAR = 0.02
 """A copy's squared distance, as a share of that between neighbours among the reference bags."""
+
+NEAR_COSINE = 0.98
+"""Between the term vectors of sparse bags that are copies."""
+
+LOOK_AHEAD = 32
 
 
 def copies_last(snapshot: Snapshot, ranked: Ints, n: int, taken: Sequence[int]) -> list[int]:
     """The first `n`, but a near-copy of an earlier or a taken bag comes only when no other is left."""
     if not len(ranked):
         return []
+    if snapshot.pool.sparse:
+        return _sparse_copies_last(TermSpace(snapshot), ranked, n, taken)
     scale, reach = snapshot.cache.memo(("copies", snapshot.key), lambda: _yardstick(snapshot))
     outlines = np.empty((len(taken) + min(n, len(ranked)) + 1, 3 * snapshot.pool.width), np.float32)
     for row, bag in enumerate(taken):
@@ -34,6 +42,21 @@ def copies_last(snapshot: Snapshot, ranked: Ints, n: int, taken: Sequence[int]) 
         outlines[row] = _outline(snapshot, scale, bag)
         is_copy = (squared_norms(outlines[:row] - outlines[row]) <= reach).any()
         (copies if is_copy else chosen).append(bag)
+    return (chosen + copies)[:n]
+
+
+def _sparse_copies_last(space: TermSpace, ranked: Ints, n: int, taken: Sequence[int]) -> list[int]:
+    chosen: list[int] = []
+    copies: list[int] = []
+    while len(chosen) < n and len(ranked):
+        earlier = np.array([*taken, *chosen], np.int64)
+        some, ranked = np.split(ranked, [min(n - len(chosen) + LOOK_AHEAD, 8 * LOOK_AHEAD)])
+        vectors = space.vectors(np.concatenate([some, earlier]))
+        alike = products(vectors, vectors[: len(some)]).T > NEAR_COSINE
+        counted = np.arange(alike.shape[1]) >= len(some)
+        for row, bag in enumerate(some.tolist()):
+            counted[row] = not alike[row, counted].any()
+            (chosen if counted[row] else copies).append(bag)
     return (chosen + copies)[:n]
 
 

@@ -11,6 +11,7 @@ from ..arrays import Bools, Floats, Ints
 from ..pool.geometry import Transform, unit_rows
 from ..pool.snapshot import Snapshot
 from ..pool.space import whitened
+from ..pool.terms import TermSpace
 
 SAMPLE_BAGS = 1024
 FEWEST_SAMPLE_BAGS = 64
@@ -23,7 +24,8 @@ class Survey:
     """A seeded sample of bags as unit vectors, and the cosine of each pair."""
 
     indices: Ints
-    whiten: Transform
+    whiten: Transform | None
+    """Of dense bags' statistics. Sparse bags go by their themes as they are."""
     vectors: Floats
     likeness: Floats
 
@@ -37,7 +39,16 @@ def _statistics(snapshot: Snapshot, indices: Ints) -> Floats:
     return np.array(rows)
 
 
+def _vectors(snapshot: Snapshot, indices: Ints, whiten: Transform | None) -> Floats:
+    return unit_rows(
+        whiten(_statistics(snapshot, indices)) if whiten else TermSpace(snapshot).places(indices)
+    )
+
+
 def _survey(snapshot: Snapshot) -> Survey:
+    if snapshot.pool.sparse:
+        vectors = _vectors(snapshot, indices := snapshot.sample_bags(SAMPLE_BAGS), None)
+        return Survey(indices, None, vectors, vectors @ vectors.T)
     affordable = SAMPLE_VALUES / (snapshot.sizes[snapshot.sample.bags].mean() * snapshot.pool.width)
     indices = snapshot.sample_bags(int(np.clip(affordable, FEWEST_SAMPLE_BAGS, SAMPLE_BAGS)))
     statistics = _statistics(snapshot, indices)
@@ -56,7 +67,7 @@ def explore(snapshot: Snapshot, n: int, free: Bools, seen: Sequence[int]) -> lis
     seen_bags = np.array(seen, np.int64)
     covered = survey.likeness[np.isin(survey.indices, seen_bags)].max(axis=0, initial=0)
     if len(outside := np.setdiff1d(seen_bags, survey.indices)):
-        vectors = unit_rows(survey.whiten(_statistics(snapshot, outside)))
+        vectors = _vectors(snapshot, outside, survey.whiten)
         covered = np.maximum(covered, (vectors @ survey.vectors.T).max(axis=0))
     gains = np.maximum(survey.likeness, covered).sum(axis=1).astype(np.float64)
     gains[~free[survey.indices]] = -np.inf
