@@ -37,7 +37,7 @@ def redis_with_tls(folder):
     """Yields its URL."""
     key, certificate = self_signed(folder)
     settings = ["--tls-key-file", key, "--tls-cert-file", certificate, "--tls-auth-clients", "no"]
-    settings += ["--requirepass", PASSWORD]
+    settings += ["--requirepass", PASSWORD, "--aof-use-rdb-preamble", "no"]  # a log that can be searched
     with external_redis(folder, *settings, server=program("redis-server"), port_setting="--tls-port") as port:
         yield f"rediss://:{PASSWORD}@127.0.0.1:{port}?ssl_ca_certs={certificate}"
 

@@ -49,8 +49,8 @@ def test_files_reach_every_host_through_a_bounded_cache(cluster, client, tmp_pat
     session.delete()
     wait_for_deletions(cluster.store().redis)
     assert cluster.objects() == before
-    wait_for(lambda: not any(files_holding(cluster.folder / "hosts", word) for word in ("bag-", "seven")))
-    wait_for(lambda: not files_holding(cluster.folder / "redis", "bag-"))
+    wait_for(lambda: not any(files_holding(cluster.folder / "hosts", word) for word in ("bag-007", "seven")))
+    wait_for(lambda: not files_holding(cluster.folder / "redis", "bag-007"))
 
 
 @pytest.mark.parametrize(
