@@ -179,13 +179,38 @@ def test_corrections_made_in_nextbag_stand(session, studio, team):
     tasks = team[0].tasks(project)[:2]
     annotations = [team[0].submit(task, "positive") for task in tasks]
     synced(session, studio)
-    session.answer(bag_of(tasks[0]), "negative")
+    session.answer(bag_of(tasks[0]), "negative", final=True)
     session.undo(next(session.history(bag_id=bag_of(tasks[1]))))
 
     for annotation in annotations:
         team[0].update(annotation, "positive")
     synced(session, studio)
     assert [session.bag(bag_of(task)).label for task in tasks] == ["negative", None]
+
+
+def test_a_label_that_contradicts_one_given_in_nextbag_goes_to_review(session, studio, team):
+    task = team[0].next_task(synced(session, studio).project_id)
+    session.answer(bag_of(task), "negative", annotator="on the page")
+    annotation = team[0].submit(task, "positive")
+    synced(session, studio)
+    assert [bag.bag_id for bag in session.review()] == [bag_of(task)]
+    team[0].update(annotation, "negative")
+    synced(session, studio)
+    assert (session.bag(bag_of(task)).label, list(session.review())) == ("negative", [])
+
+
+def test_the_tasks_of_deleted_bags_are_ignored(session, studio, team, impatient):
+    running = synced(session, studio)
+    answered, waiting, kept = team[0].tasks(running.project_id)[:3]
+    annotation = team[0].submit(answered, "positive")
+    running.sync()
+    for task in (answered, waiting):
+        session.delete_bag(bag_of(task))
+    team[0].delete(annotation)
+    for task in (waiting, kept):
+        team[0].submit(task, "negative")
+    running.sync()
+    assert standing(session) == [(bag_of(kept), team[0].email, "negative")]
 
 
 def test_an_import_whose_reply_is_lost_is_not_repeated(session, studio, team, monkeypatch, impatient):
