@@ -14,8 +14,7 @@ from hypothesis import strategies as st
 from pyarrow import parquet
 
 from nextbag import InputError, read
-from nextbag_ingest.readers.tables import spill
-from nextbag_ingest.rows import arrow_csv, delimited, frames, grid
+from nextbag_ingest.rows import arrow_csv, delimited, frames, grid, spill
 from tests.ingest.samples import BAGS, TABLE, plain, write
 
 SAVED_AS = {

@@ -14,10 +14,10 @@ from numpy.lib.recfunctions import structured_to_unstructured
 from nextbag_ingest.contents import Contents, check_width
 from nextbag_ingest.errors import Option, ReadError, reading
 from nextbag_ingest.options import ReadOptions
-from nextbag_ingest.readers.tables.grouping import Block, group_blocks
 from nextbag_ingest.readers.tables.instances import table_contents
 from nextbag_ingest.rows import cells
 from nextbag_ingest.rows.frames import from_frame
+from nextbag_ingest.rows.grouping import Block, group_blocks
 from nextbag_ingest.rows.table import PYTHON_BATCH_VALUES, batched
 from nextbag_ingest.text import listing
 

@@ -11,8 +11,8 @@ from scipy import io, sparse
 from nextbag_ingest.contents import Contents, check_width
 from nextbag_ingest.errors import ReadError, reading
 from nextbag_ingest.options import ReadOptions
-from nextbag_ingest.readers.tables.grouping import Block, group_blocks
 from nextbag_ingest.rows.cells import from_values
+from nextbag_ingest.rows.grouping import Block, group_blocks
 from nextbag_ingest.rows.table import BATCH_VALUES
 from nextbag_ingest.text import listing
 

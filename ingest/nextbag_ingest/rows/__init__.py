@@ -1,4 +1,4 @@
-"""Every kind of table as a stream of Arrow batches with their row numbers."""
+"""Every kind of table as batches of numbered rows, and those rows gathered into bags."""
 
 from collections.abc import Collection
 from pathlib import Path

@@ -58,6 +58,10 @@ def is_numeric(column: pa.Array) -> bool:
     return any(is_kind(column.type) for is_kind in kinds)
 
 
+def is_true_or_false(column: pa.Array) -> bool:
+    return is_text(column) and {str(value).lower() for value in column.to_pylist()} <= {"true", "false"}
+
+
 def is_vector(column: pa.Array) -> bool:
     if is_list(column):
         return is_numeric(column.flatten())
@@ -88,10 +92,8 @@ def matrix(columns: list[pa.Array], decimal_comma: bool) -> NDArray[Any]:
     """Text is converted in one call, since a table may have thousands of columns."""
     if all(column.type == pa.string() for column in columns):
         with suppress(pa.ArrowInvalid):
-            values: NDArray[Any] = (
-                _bare(pa.concat_arrays(columns), decimal_comma).cast(pa.float64()).to_numpy(False)
-            )
-            return values.reshape(len(columns), -1).T
+            values = _bare(pa.concat_arrays(columns), decimal_comma).cast(pa.float64())
+            return np.asarray(values).reshape(len(columns), -1).T
     return np.array([numbers(column, decimal_comma) for column in columns]).T
 
 
@@ -104,6 +106,16 @@ def vectors(column: pa.Array) -> tuple[NDArray[Any], NDArray[np.int64]]:
     if not is_list(column):
         return np.empty(0), np.zeros(len(column), np.int64)
     return numbers(column.flatten()), pc.list_value_length(column).fill_null(0).to_numpy()
+
+
+def vector_matrix(column: pa.Array, width: int) -> NDArray[Any]:
+    """A row of another length becomes NaN, to be reported with the other faults."""
+    values, lengths = vectors(column)
+    if (fits := lengths == width).all():
+        return values.reshape(-1, width)
+    matrix = np.full((len(lengths), width), np.nan)
+    matrix[fits] = values[np.repeat(fits, lengths)].reshape(-1, width)
+    return matrix
 
 
 def vector_width(column: pa.Array) -> int:
@@ -130,16 +142,20 @@ def is_whole(column: pa.Array) -> bool:
 
 
 def _bare(column: pa.Array, decimal_comma: bool) -> pa.Array:
-    column = pc.utf8_trim_whitespace(column)
-    # Beside a decimal comma, a point groups thousands or is a slip of the hand; it is not guessed at.
-    return pc.replace_substring(pc.replace_substring(column, ".", "?"), ",", ".") if decimal_comma else column
+    """Works on the bytes of all cells at once, which is many times as fast as Arrow's text functions."""
+    nulls, offsets, data = column.buffers()
+    text = b"" if data is None else data.to_pybytes()
+    if decimal_comma:  # A point then groups thousands or is a slip of the hand; it is not guessed at.
+        buffers = [nulls, offsets, pa.py_buffer(text.translate(bytes.maketrans(b",.", b".?")))]
+        column = pa.Array.from_buffers(column.type, len(column), buffers, offset=column.offset)
+    return pc.utf8_trim_whitespace(column) if b" " in text else column
 
 
 def _parse(column: pa.Array) -> pa.Array:
     try:
         return column.cast(pa.float64())
     except pa.ArrowInvalid:
-        column = pc.replace_substring(pc.utf8_lower(column), "\N{MINUS SIGN}", "-")
+        column = pc.replace_substring(pc.utf8_lower(pc.utf8_trim_whitespace(column)), "\N{MINUS SIGN}", "-")
         for word, digit in (("^true$", "1"), ("^false$", "0")):
             column = pc.replace_substring_regex(column, word, digit)
         return pc.if_else(pc.match_substring_regex(column, _NUMBER), column, None).cast(pa.float64())

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import islice, zip_longest
+from operator import indexOf
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,9 +29,8 @@ class Grid:
         top = list(islice((row for row in rows() if _has_content(row.cells)), HEAD_ROWS))
         if not top:
             raise ReadError(f"{path} is empty")
-        self._start, cells = next(
-            row for at, row in enumerate(top) if not _is_title(row, top[at + 1 :], expect)
-        )
+        titles = (_is_title(row, top[at + 1 :], expect) for at, row in enumerate(top))
+        self._start, cells = top[indexOf(titles, False)]
         self.names = [cell.strip() for cell in cells]
         keys = set(map(column_key, cells))
         by_number = any(key.isdigit() and key not in keys for key in expect)
@@ -56,15 +56,13 @@ class Grid:
 
     def tidied(self, rows: Iterable[Row]) -> Iterator[Row]:
         for number, cells in rows:
-            cells = [cell.strip() for cell in cells]
+            cells = list(map(str.strip, cells))
             if number > self._start and _has_content(cells) and cells != self.repeated:
                 yield Row(number, cells)
 
     def batch(self, rows: list[Row]) -> Batch:
         columns = zip_longest(self.names, *(row.cells for row in rows), fillvalue="")
-        return Batch(
-            np.array([row.number for row in rows]), [pa.array(cells[1:], pa.string()) for cells in columns]
-        )
+        return Batch(np.array([row.number for row in rows]), [pa.array(c[1:], pa.string()) for c in columns])
 
 
 def _has_content(cells: list[str]) -> bool:
@@ -80,12 +78,13 @@ def _has_number(cells: list[str]) -> bool:
 
 def _is_title(row: Row, below: list[Row], expect: Collection[str]) -> bool:
     """Titles, export details and group headings fill fewer cells than the column names under them."""
-    wider = max((other for other in below if not _has_number(other.cells)), key=_filled, default=row)
-    if _filled(wider) <= _filled(row):
+    filled = _filled(row)
+    wordy = [other for other in below if _filled(other) > filled and not _has_number(other.cells)]
+    if (wider := max(wordy, key=_filled, default=None)) is None:
         return False
     known, known_below = (sum(column_key(cell) in expect for cell in each.cells) for each in (row, wider))
-    return known <= known_below if known or known_below else 3 * _filled(row) <= 2 * _filled(wider)
+    return known <= known_below if known or known_below else 3 * filled <= 2 * _filled(wider)
 
 
 def _filled(row: Row) -> int:
-    return sum(1 for cell in row.cells if cell.strip())
+    return len(list(filter(None, map(str.strip, row.cells))))

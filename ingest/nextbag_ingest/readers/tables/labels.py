@@ -7,9 +7,9 @@ from nextbag_ingest.contents import Contents
 from nextbag_ingest.errors import ReadError
 from nextbag_ingest.matching import match
 from nextbag_ingest.options import ReadOptions
-from nextbag_ingest.readers.tables.gathering import Gathering
+from nextbag_ingest.readers.tables.gathering import Gathered
 from nextbag_ingest.readers.tables.names import SPLIT
-from nextbag_ingest.readers.tables.roles import Role, Roles
+from nextbag_ingest.readers.tables.roles import BAG, GROUP, LABEL, META, Roles
 from nextbag_ingest.rows.table import Table
 from nextbag_ingest.text import column_key, listing
 
@@ -27,10 +27,7 @@ def share_options(table: Table, options: ReadOptions) -> tuple[ReadOptions, Read
 
 def apply_labels(table: Table, contents: Contents, options: ReadOptions) -> None:
     roles = _roles(table, options)
-    gathering = Gathering(roles, places={})
-    for _ in gathering:
-        pass
-    known = gathering.entries()
+    known = Gathered(roles, places={}).entries
     matches = match([entry.bag_id for entry in contents.entries], [row.bag_id for row in known], table.name)
     for number, at in matches.items():
         entry, row = contents.entries[number], known[at]
@@ -49,14 +46,14 @@ def apply_labels(table: Table, contents: Contents, options: ReadOptions) -> None
 
 def _roles(table: Table, options: ReadOptions) -> Roles:
     roles = Roles(table, replace(options, text_column=(), feature_columns=()))
-    if not roles[Role.BAG]:
-        if not (table.headerless and list(roles.free) == [0, 1]):
-            raise roles.ask_for(Role.BAG, "the bag ids")
-        roles.give(Role.BAG, [0])
+    if not roles[BAG]:
+        if not (table.headerless and [column.at for column in roles.free] == [0, 1]):
+            raise roles.ask_for(BAG, "the bag ids")
+        roles.give(BAG, roles.columns[:1])
     rest = list(roles.free)
-    if not roles[Role.LABEL] and (rest or not roles[Role.GROUP]):
-        if roles[Role.GROUP] or len(rest) != 1 or roles.key[rest[0]] in SPLIT:
-            raise roles.ask_for(Role.LABEL, "the labels")
-        roles.give(Role.LABEL, rest)
-    roles.give(Role.META, (at for at in roles.free if table.names[at]))
+    if not roles[LABEL] and (rest or not roles[GROUP]):
+        if roles[GROUP] or len(rest) != 1 or rest[0].key in SPLIT:
+            raise roles.ask_for(LABEL, "the labels")
+        roles.give(LABEL, rest)
+    roles.give(META, (column for column in roles.free if column.header))
     return roles

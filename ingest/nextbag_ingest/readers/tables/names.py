@@ -40,14 +40,9 @@ TEXT: Ranks = (
     frozenset({"body", "content", "abstract", "review", "article", "sentence"}),
     frozenset({"abstract_note"}),
 )
-TITLE: Ranks = (
-    frozenset({"title"}),
-    frozenset({"article_title", "document_title", "primary_title", "headline"}),
-)
-RECORD: Ranks = (frozenset({"record_id"}),)
-INCLUDED: Ranks = (
-    frozenset({"included", "label_included", "final_included", "included_label", "asreview_label"}),
-)
+TITLE = frozenset({"title", "article_title", "document_title", "primary_title"})
+RECORD = frozenset({"record_id"})
+INCLUDED = frozenset({"included", "label_included", "final_included", "included_label", "asreview_label"})
 """The id and the label of a screening table. They count only where there are documents."""
 CITATION = re.compile(r"(^|_)(year|volume|issue|pages?|pmid|cited|included)(_|$)")
 """Numbers that describe a publication, and are no features of it."""
@@ -58,6 +53,8 @@ PLACES = {
 }
 DRAWN = frozenset({"box", "bbox", "outline", "span", "window", "coords"})
 """Lists of numbers that tell where an instance is, not what it is like."""
+POSITION = re.compile(r"(|[a-z]|col|column|var|field)_?\d+")
+FEATURE_STEMS = ("f", "feat", "feature")
 NO_FEATURE = re.compile(
     r"(^|_)(id|ids|idx|index|uuid|name|label|labels|class|target|fold|split|unnamed)(_|\d*$)"
     r"|^(|instance|row|patch|tile|segment|region|frame|no|number|y_true|y_pred|gt|ground_truth|outcome)$"
@@ -74,5 +71,5 @@ def is_id_or_label(key: str, whole: bool) -> bool:
 def header_keys(options: ReadOptions) -> set[str]:
     """The keys by which a row is known to be the header."""
     given = (options.bag_column, options.label_column, options.group_column, *options.text_column)
-    usual = {key for ranks in (BAG, LABEL, GROUP, TEXT, RECORD) for rank in ranks for key in rank}
+    usual = {key for ranks in (BAG, LABEL, GROUP, TEXT, [RECORD]) for rank in ranks for key in rank}
     return (usual - {"y"}) | VECTOR | {column_key(name) for name in given if name is not None}

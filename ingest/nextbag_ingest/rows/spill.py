@@ -18,6 +18,8 @@ CHUNK_BYTES = 2**24
 CHUNK_ROWS = 2**16
 MAX_GAP_BAGS = 64
 
+Columns = dict[Any, list[Any]]
+
 
 class _Run(NamedTuple):
     start: int
@@ -35,17 +37,14 @@ class Spill:
         self._runs: list[_Run] = []
         self._rows = 0
 
-    def add(self, bags: NDArray[np.int64], instances: Matrix, meta: Mapping[str, pa.Array]) -> None:
+    def add(self, bags: NDArray[np.int64], instances: Matrix, meta: Mapping[Any, pa.Array]) -> None:
+        self._positions = {key: at for at, key in enumerate(meta, 2)}
         columns = list(meta.values())
         if (bags[1:] < bags[:-1]).any():
             order = np.argsort(bags, kind="stable")
-            bags, instances, columns = (
-                bags[order],
-                instances[order],
-                [column.take(order) for column in columns],
-            )
+            bags, instances, columns = bags[order], instances[order], [c.take(order) for c in columns]
         vectors = pa.FixedSizeListArray.from_arrays(instances.ravel(), instances.shape[1])
-        batch = pa.record_batch([bags, vectors, *columns], names=["", "", *meta])
+        batch = pa.record_batch([bags, vectors, *columns], names=[""] * (2 + len(meta)))
         start = self._file.tell()
         try:
             with pa.ipc.new_stream(self._file, batch.schema) as writer:
@@ -59,8 +58,8 @@ class Spill:
         self._rows += len(bags)
 
     def bags(
-        self, numbers: Sequence[int], sizes: NDArray[np.int64], meta: Sequence[str]
-    ) -> Iterator[tuple[Matrix, dict[str, list[Any]]]]:
+        self, numbers: Sequence[int], sizes: NDArray[np.int64], meta: Sequence[Any]
+    ) -> Iterator[tuple[Matrix, Columns]]:
         """The instances of these bags, in the order of their rows, each with the values of its `meta`."""
         offsets = [0, *np.cumsum(sizes).tolist()]
         limit = min(CHUNK_ROWS, CHUNK_BYTES * self._rows // self._file.tell())
@@ -70,9 +69,9 @@ class Spill:
                 rows = slice(offsets[number] - offsets[chunk[0]], offsets[number + 1] - offsets[chunk[0]])
                 yield instances[rows], {name: values[rows] for name, values in columns.items()}
 
-    def _gather(self, first: int, last: int, meta: Sequence[str]) -> tuple[Matrix, dict[str, list[Any]]]:
+    def _gather(self, first: int, last: int, meta: Sequence[Any]) -> tuple[Matrix, Columns]:
         bags, instances = [], []
-        columns: dict[str, list[Any]] = {name: [] for name in meta}
+        columns: Columns = {name: [] for name in meta}
         for run in self._runs:
             if run.first_bag <= last and run.last_bag >= first:
                 batch = self._map(run)
@@ -83,12 +82,11 @@ class Spill:
                 vectors = part.column(1)
                 instances.append(vectors.flatten().to_numpy().reshape(-1, vectors.type.list_size).copy())
                 for name, values in columns.items():
-                    values += json_values(part.column(name))
+                    values += json_values(part.column(self._positions[name]))
         order = np.argsort(np.concatenate(bags), kind="stable")
         rows = order.tolist() if meta else []
-        return np.concatenate(instances)[order], {
-            name: [values[row] for row in rows] for name, values in columns.items()
-        }
+        columns = {name: [values[row] for row in rows] for name, values in columns.items()}
+        return np.concatenate(instances)[order], columns
 
     def _map(self, run: _Run) -> pa.RecordBatch:
         slack = run.start % mmap.ALLOCATIONGRANULARITY

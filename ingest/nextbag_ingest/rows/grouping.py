@@ -12,9 +12,8 @@ from numpy.typing import NDArray
 from nextbag_ingest.classes import label_text
 from nextbag_ingest.contents import Contents, Entry, Loaded, Matrix, as_features
 from nextbag_ingest.errors import ReadError
-from nextbag_ingest.readers.tables.spill import Spill
-from nextbag_ingest.rows.cells import distinct_texts
-from nextbag_ingest.rows.table import Batch
+from nextbag_ingest.rows.cells import distinct_texts, json_values
+from nextbag_ingest.rows.spill import Columns, Spill
 from nextbag_ingest.text import tidy
 
 Numbers = NDArray[np.int64]
@@ -32,7 +31,7 @@ class Block:
     instances: NDArray[Any]
     label: pa.Array | None = None
     group: pa.Array | None = None
-    meta: Mapping[str, pa.Array] = field(default_factory=dict)
+    meta: Mapping[Any, pa.Array] = field(default_factory=dict)
     explain: Callable[[int, int], str] = lambda row, feature: f"feature {feature + 1} is missing or infinite"
 
 
@@ -66,10 +65,13 @@ class PerBag:
         self.vocabulary = Vocabulary(clean)
         self.numbers = np.empty(0, np.int64)
         self.rows = np.empty(0, np.int64)
+        self._originals: list[Any] = []
 
     def add(self, rows: Numbers, bags: Numbers, column: pa.Array) -> list[tuple[int, str]]:
         """Returns the first few rows that contradict their bag, by position, with their values."""
         numbers = self.vocabulary.encode(column)
+        distinct, firsts = np.unique(numbers, return_index=True)
+        self._originals += json_values(column.take(firsts[distinct >= len(self._originals)]))
         self.numbers, self.rows = _grown(self.numbers, bags, UNSET), _grown(self.rows, bags, UNSET)
         fresh = np.flatnonzero((numbers != UNSET) & (self.numbers[bags] == UNSET))
         first = fresh[np.unique(bags[fresh], return_index=True)[1]]
@@ -77,20 +79,13 @@ class PerBag:
         clashes = np.flatnonzero((numbers != UNSET) & (numbers != self.numbers[bags]))[: SHOWN_FAULTS + 1]
         return [(at, self.vocabulary.values[numbers[at]]) for at in clashes]
 
+    def original(self, bag: int) -> Any:
+        """The value with the type that it has in the table."""
+        return self._originals[self.numbers[bag]]
+
     def value(self, bag: int) -> str | None:
         unset = bag >= len(self.numbers) or self.numbers[bag] == UNSET
         return None if unset else self.vocabulary.values[self.numbers[bag]]
-
-
-class Steady(dict[int, PerBag]):
-    """The columns that have so far had one value in each bag."""
-
-    def __init__(self, columns: Iterable[int]) -> None:
-        super().__init__((at, PerBag()) for at in columns)
-
-    def add(self, batch: Batch, bags: Numbers) -> None:
-        for at in [at for at, known in self.items() if known.add(batch.rows, bags, batch.columns[at])]:
-            del self[at]
 
 
 class Grouping:
@@ -98,7 +93,7 @@ class Grouping:
         self.name = name
         self.ids = Vocabulary(lambda text: tidy(text) or None)
         self.features = 0
-        self.spill = Spill()
+        self._spill = Spill()
         self._sizes = np.empty(0, np.int64)
         spellings: dict[str, str] = {}
 
@@ -125,49 +120,35 @@ class Grouping:
                 "merged. Format the column as text, and save it again from the original."
             )
         self.features = instances.shape[1]
-        if not np.isfinite(instances).all():
-            for at in np.flatnonzero(~np.isfinite(instances).all(axis=1))[: SHOWN_FAULTS + 1]:
-                self._faults.append(
-                    (block.rows[at], block.explain(at, int(np.isfinite(instances[at]).argmin())))
-                )
-        if (bags == UNSET).any():
-            self._faults += [
-                (row, "the bag id is missing") for row in block.rows[bags == UNSET][: SHOWN_FAULTS + 1]
-            ]
+        if not (finite := np.isfinite(instances)).all():
+            for at in np.flatnonzero(~finite.all(axis=1))[: SHOWN_FAULTS + 1]:
+                self._faults.append((block.rows[at], block.explain(at, int(finite[at].argmin()))))
+        if len(nameless := block.rows[bags == UNSET][: SHOWN_FAULTS + 1]):
+            self._faults += [(row, "the bag id is missing") for row in nameless]
             self._raise_faults()
-        for role, known, column in (
-            ("label", self._labels, block.label),
-            ("group", self._groups, block.group),
-        ):
+        tracked = (("label", self._labels, block.label), ("group", self._groups, block.group))
+        for role, known, column in tracked:
             for at, value in [] if column is None else known.add(block.rows, bags, column):
-                bag = bags[at]
-                earlier = f"{known.value(bag)!r} in row {known.rows[bag]}"
-                self._faults.append(
-                    (block.rows[at], f"bag {self.ids.values[bag]!r} has the {role} {value!r}, but {earlier}")
-                )
+                bag_id, earlier = self.ids.values[bags[at]], known.value(bags[at])
+                clash = f"has the {role} {value!r}, but {earlier!r} in row {known.rows[bags[at]]}"
+                self._faults.append((block.rows[at], f"bag {bag_id!r} {clash}"))
         if len(self._faults) > SHOWN_FAULTS:
             self._raise_faults()
         self._sizes = _grown(self._sizes, bags, 0)
         np.add.at(self._sizes, bags, 1)
-        self.spill.add(bags, instances, block.meta)
+        self._spill.add(bags, instances, block.meta)
         return bags
 
     def entries(self) -> list[Entry]:
         self._raise_faults()
         # A dash is a class only where a plus is one.
         blank = None if "+" in self._labels.vocabulary.values else "-"
-        labels = (self._labels.value(bag) for bag in range(len(self.sizes)))
-        return [
-            Entry(bag_id, size, None if label == blank else label, self._groups.value(bag))
-            for bag, (bag_id, size, label) in enumerate(
-                zip(self.ids.values, self.sizes.tolist(), labels, strict=True)
-            )
-        ]
+        bags = range(len(self.sizes))
+        labels = (None if label == blank else label for label in map(self._labels.value, bags))
+        return list(map(Entry, self.ids.values, self.sizes.tolist(), labels, map(self._groups.value, bags)))
 
-    def bags(
-        self, numbers: Sequence[int], meta: Sequence[str]
-    ) -> Iterator[tuple[Matrix, dict[str, list[Any]]]]:
-        return self.spill.bags(numbers, self.sizes, meta)
+    def bags(self, numbers: Sequence[int], meta: Sequence[Any]) -> Iterator[tuple[Matrix, Columns]]:
+        return self._spill.bags(numbers, self.sizes, meta)
 
     def _raise_faults(self) -> None:
         if self._faults:
@@ -191,10 +172,8 @@ def group_blocks(name: object, format: str, blocks: Iterable[Block]) -> Contents
 
 
 def records(columns: Mapping[str, list[Any]]) -> list[dict[str, Any]] | None:
-    rows = zip(*columns.values(), strict=True)
-    return [
-        {name: v for name, v in zip(columns, row, strict=True) if v not in (None, "")} for row in rows
-    ] or None
+    rows = (zip(columns, row, strict=True) for row in zip(*columns.values(), strict=True))
+    return [{name: value for name, value in row if value not in (None, "")} for row in rows] or None
 
 
 def _grown(values: Numbers, bags: Numbers, fill: int) -> Numbers:
