@@ -133,11 +133,12 @@ def _session_for(
 
     record = record_of(source)
     if session is None:
+        classes = source.labels.classes
         return client.create_session(
             session_id,
-            classes=source.classes,
-            positive_class=source.positive_class,
-            multi_label=source.multi_label,
+            classes=list(classes.names),
+            positive_class=classes.positive,
+            multi_label=classes.multi_label,
             featurizer=record,
         )
     status = session.status()
@@ -170,11 +171,8 @@ def _destination(session: Session) -> nextbag_ingest.Destination:
 def _plan(source: nextbag_ingest.Source, session: Session | None) -> _Plan:
     """Features are not computed twice. Ready-made ones are sent again, for the service to compare."""
     numbers = {bag_id: number for number, bag_id in enumerate(source.bag_ids)}
-    known = dict(
-        sorted(
-            (numbers[bag.bag_id], bag) for bag in (session.bags() if session else ()) if bag.bag_id in numbers
-        )
-    )
+    stored = session.bags() if session else ()
+    known = dict(sorted((numbers[bag.bag_id], bag) for bag in stored if bag.bag_id in numbers))
     done = [number for number, bag in known.items() if source.featurizer and CHECKSUM in bag.meta]
     changed = {
         number
@@ -185,7 +183,7 @@ def _plan(source: nextbag_ingest.Source, session: Session | None) -> _Plan:
         send=sorted(set(numbers.values()) - set(done)), known={bag.bag_id: bag for bag in known.values()}
     )
     for number, bag in known.items():
-        entry, label = source.entries[number], source.label(number)
+        entry, label = source.entries[number], source.labels[number]
         if number in changed or entry.size not in (None, bag.size):
             raise Conflict(f"The session already has a bag {bag.bag_id!r} with other contents. Rename one.")
         if entry.group not in (None, bag.group):
@@ -199,7 +197,7 @@ def _plan(source: nextbag_ingest.Source, session: Session | None) -> _Plan:
     for number in done:
         if known[number].media_type is None or source.has_media_file(number):
             plan.lack_media.append(number)
-        if known[number].state == "open" and (label := source.label(number)) is not None:
+        if known[number].state == "open" and (label := source.labels[number]) is not None:
             plan.labels[known[number].bag_id] = label
     return plan
 

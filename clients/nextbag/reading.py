@@ -45,15 +45,15 @@ class Source:
 
     @property
     def classes(self) -> list[str]:
-        return self.ingested.classes
+        return list(self.ingested.labels.classes.names)
 
     @property
     def positive_class(self) -> str | None:
-        return self.ingested.positive_class
+        return self.ingested.labels.classes.positive
 
     @property
     def multi_label(self) -> bool:
-        return self.ingested.multi_label
+        return self.ingested.labels.classes.multi_label
 
     @property
     def features(self) -> int:

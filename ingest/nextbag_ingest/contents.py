@@ -20,17 +20,6 @@ class Media(NamedTuple):
     data: bytes
 
 
-class Document(str):
-    """A text whose first `title_end` characters are its title."""
-
-    title_end: int
-
-    def __new__(cls, text: str, title_end: int) -> "Document":
-        document = super().__new__(cls, text)
-        document.title_end = title_end
-        return document
-
-
 @dataclass(slots=True)
 class Entry:
     """All that is known of a bag without loading it. `label` is as the input spells it."""

@@ -8,6 +8,7 @@ from typing import Any
 import orjson
 
 from nextbag_ingest import limits
+from nextbag_ingest.classes import Classes
 from nextbag_ingest.errors import Option, ReadError
 from nextbag_ingest.featurizers import FEATURIZERS, Record, describe_record, same_features
 from nextbag_ingest.opening import read, read_unlabeled
@@ -49,7 +50,7 @@ class Destination:
             raise ReadError(
                 Option("multi_label"), " does not apply: the session takes one label for each bag"
             )
-        source.use_classes(self.classes, self.positive_class, self.multi_label)
+        source.labels.use_classes(Classes(tuple(self.classes), self.positive_class, self.multi_label))
         return source
 
     def read_unlabeled(self, data: Any, options: ReadOptions) -> Source:
@@ -86,9 +87,9 @@ class Destination:
 
 def read_for_new_session(data: Any, options: ReadOptions) -> Source:
     source = read(data, options)
-    if len(source.classes) < 2:
+    if len(source.labels.classes.names) < 2:
         raise ReadError(
-            f"The labels of {source.name} show {listing(source.classes) or 'no class'} only. "
+            f"The labels of {source.name} show {listing(source.labels.classes.names) or 'no class'} only. "
             "Name all the classes with ",
             Option("classes"),
             ", or the positive one with ",

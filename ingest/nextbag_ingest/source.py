@@ -1,6 +1,5 @@
 """An input that has been understood, and streams its bags on demand."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,13 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import orjson
 
-from nextbag_ingest.classes import DEFAULT_CLASSES, Classes, label_text, unwrapped
 from nextbag_ingest.contents import Contents, Entry, Loaded, Matrix, Media, check_width
 from nextbag_ingest.errors import Option, ReadError
 from nextbag_ingest.featurizers import describe_record
-from nextbag_ingest.limits import BAG_ID_CHARACTERS, CLASSES, FEATURE_MAGNITUDE, INSTANCES_PER_BAG
+from nextbag_ingest.labels import Label, Labels
+from nextbag_ingest.limits import BAG_ID_CHARACTERS, FEATURE_MAGNITUDE, INSTANCES_PER_BAG
 from nextbag_ingest.media import match_media, read_media
-from nextbag_ingest.negatives import check_negatives
 from nextbag_ingest.options import ReadOptions
 from nextbag_ingest.sentinels import Sentinels, largest_magnitude
 from nextbag_ingest.text import listing
@@ -22,8 +20,6 @@ from nextbag_ingest.text import listing
 CHECKSUM = "checksum"
 """The key of a bag's meta that identifies the photograph or document it was made from."""
 SAMPLED_BAGS = 16
-
-Label = str | tuple[str, ...]
 
 
 class Bag(NamedTuple):
@@ -37,10 +33,7 @@ class Bag(NamedTuple):
 
 
 class Source:
-    """Iterating yields `Bag`s, a few in memory at a time, and can be repeated.
-
-    A bag's label is one of `classes`, a tuple of them if `multi_label`, or None.
-    """
+    """Iterating yields `Bag`s, a few in memory at a time, and can be repeated."""
 
     def __init__(
         self, name: str, contents: Contents, options: ReadOptions, known_classes: Sequence[str] = ()
@@ -56,27 +49,12 @@ class Source:
         self._order: list[int] | None = None
         self._sentinels = Sentinels()
         self._contents = contents
-        self._positive = None if options.positive is None else label_text(options.positive)
         self._media: dict[int, Path] = {}
         if options.media is not None:
             self._media = match_media(Path(options.media), self.bag_ids)
             contents.notes["media"] = f"{len(self._media):,} of {len(self):,} bags, from {options.media}"
         self._codec = options.codec
-        self._named_classes = options.classes
-        self._vouched = (*options.classes, *known_classes)
-        _relabel(contents.entries, options)
-        self._spellings = Counter(entry.label for entry in self.entries if entry.label is not None)
-        classes = Classes.of(self._spellings, options.classes, self._positive, options.multi_label)
-        if len(classes.names) > CLASSES:
-            raise ReadError(
-                f"{name} has too many different labels for classes: {listing(classes.names)}. "
-                "Choose another column with ",
-                Option("label_column"),
-                ", or set this one aside with ",
-                Option("meta_columns"),
-                ".",
-            )
-        self._use(classes)
+        self.labels = Labels(name, contents.entries, options, known_classes)
 
     def __len__(self) -> int:
         return len(self.entries)
@@ -91,18 +69,6 @@ class Source:
     @property
     def bag_ids(self) -> list[str]:
         return [entry.bag_id for entry in self.entries]
-
-    @property
-    def classes(self) -> list[str]:
-        return list(self._classes.names)
-
-    @property
-    def positive_class(self) -> str | None:
-        return self._classes.positive
-
-    @property
-    def multi_label(self) -> bool:
-        return self._classes.multi_label
 
     @property
     def featurizer(self) -> Mapping[str, Any] | None:
@@ -146,10 +112,6 @@ class Source:
                 self._attached(number)
                 yield self.entries[number].bag_id
 
-    def label(self, number: int) -> Label | None:
-        spelling = self.entries[number].label
-        return None if spelling is None else self._meanings[spelling]
-
     def media(self, numbers: Sequence[int]) -> Iterator[tuple[str, Media]]:
         """The ids and media of those of these bags that have any, without computing features."""
         featurizing = self._contents.featurizing
@@ -167,14 +129,6 @@ class Source:
     def checksums(self, numbers: Sequence[int]) -> Iterable[str]:
         """Of the photographs or documents from which these bags are made."""
         return self._contents.featurizing.checksums(numbers) if self._contents.featurizing else []
-
-    def use_classes(self, classes: Sequence[str], positive_class: str | None, multi_label: bool) -> None:
-        """Express the labels in the classes of an existing session."""
-        if self._positive is not None and positive_class is None:
-            raise ReadError(Option("positive"), " does not apply: the session has no positive class")
-        if self._positive in classes and self._positive != positive_class:
-            raise ReadError(f"The session's positive class is {positive_class}, not {self._positive}")
-        self._use(Classes(tuple(classes), positive_class, multi_label))
 
     def use_features(self, features: int, names: Sequence[str] | None = None) -> None:
         """Match the width of an existing session and, where both name their columns, its order."""
@@ -201,26 +155,16 @@ class Source:
     def summary(self) -> dict[str, str]:
         """What was understood, as lines to show a person."""
         sizes = [entry.size for entry in self.entries if entry.size is not None]
-        counts: Counter[str] = Counter()
-        for spelling, count in self._spellings.items():
-            meaning = self._meanings[spelling]
-            counts.update(dict.fromkeys([meaning] if isinstance(meaning, str) else meaning, count))
         lines = {
             "format": self._contents.format,
-            "bags": f"{len(self):,} ({self._spellings.total():,} labeled)",
+            "bags": f"{len(self):,} ({self.labels.count:,} labeled)",
         }
         if len(sizes) == len(self):
             lines["instances"] = f"{sum(sizes):,} ({min(sizes):,} to {max(sizes):,} a bag)"
         lines["features"] = f"{self.features:,}"
         if self.featurizer:
             lines["featurizer"] = describe_record(self.featurizer)
-        lines["classes"] = listing((f"{name} ({counts[name]:,})" for name in self.classes), 12)
-        for name in self.classes:
-            spelled = [(s, n) for s, n in self._spellings.most_common() if self._meanings[s] == name]
-            if any(spelling.casefold() != name.casefold() for spelling, _ in spelled):
-                lines[f"read as {name}"] = listing((f"{spelling} ({n:,})" for spelling, n in spelled), 12)
-        lines["positive class"] = self.positive_class or "none: each class is modelled against the rest"
-        return lines | self._contents.notes
+        return lines | self.labels.summary() | self._contents.notes
 
     def estimate(self) -> tuple[int, int]:
         """The number of instances and the bytes that a session needs for them, from a spread of bags."""
@@ -238,31 +182,6 @@ class Source:
         media = len(usable) * sum(len(each.data) for each in shown) / len(sample)
         media += sum(path.stat().st_size for path in self._media.values())
         return round(instances), round(instances * per_instance + media)
-
-    def _use(self, classes: Classes) -> None:
-        meanings = {}
-        listed = {name.casefold() for name in self._named_classes}
-        for spelling in self._spellings:
-            is_unlisted = self._positive is not None and listed and spelling.casefold() not in listed
-            meaning = classes.resolve(spelling, None if is_unlisted else self._positive)
-            if meaning is None or (is_unlisted and meaning == f"not {classes.positive}"):
-                bag_id = next(entry.bag_id for entry in self.entries if entry.label == spelling)
-                positive: list[str | Option] = [", or name the positive class with ", Option("positive")]
-                raise ReadError(
-                    f"{self.name}: bag {bag_id!r} is labeled {spelling!r}, but the classes are "
-                    f"{listing(self._named_classes or classes.names, 12)}. Say what it means with ",
-                    Option("relabel"),
-                    *(positive if classes.positive and self._positive is None else []),
-                    ".",
-                )
-            meanings[spelling] = meaning
-        rest = f"not {classes.positive}"
-        if classes.positive is not None and (self._positive is not None or rest in classes.names):
-            # The classes that Nextbag names itself say nothing of the input's words.
-            vouched = [name for name in self._vouched if name not in (*DEFAULT_CLASSES, rest)]
-            others = [label for label, meaning in meanings.items() if meaning != classes.positive]
-            check_negatives(self._positive or classes.positive, others, vouched)
-        self._classes, self._meanings = classes, meanings
 
     def _attached(self, number: int) -> Media | None:
         try:
@@ -285,7 +204,7 @@ class Source:
         return Bag(
             bag_id=entry.bag_id,
             instances=instances,
-            label=self.label(number),
+            label=self.labels[number],
             group=entry.group,
             meta={**entry.meta, CHECKSUM: loaded.checksum} if loaded.checksum else entry.meta,
             instance_meta=loaded.instance_meta,
@@ -296,17 +215,6 @@ class Source:
 def _stored_bytes(instances: Any) -> int:
     """A sparse matrix stores a column number with each value."""
     return int(instances.nbytes if isinstance(instances, np.ndarray) else 2 * instances.data.nbytes)
-
-
-def _relabel(entries: list[Entry], options: ReadOptions) -> None:
-    means = {
-        (label_text(old) or old).casefold(): label_text(new or "") for old, new in options.relabel.items()
-    }
-    labels = {entry.label for entry in entries if entry.label is not None}
-    plain = {label: unwrapped(label, options.multi_label) for label in labels}
-    for entry in entries:
-        label = entry.label and plain[entry.label]
-        entry.label = label and means.get(label.casefold(), label)
 
 
 def _check(name: str, contents: Contents) -> None:

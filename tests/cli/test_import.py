@@ -120,7 +120,13 @@ def test_photographs_are_predicted_and_unreadable_ones_counted(tmp_path, cli, na
 
 def test_a_session_keeps_to_its_featurizer(tmp_path, cli, client, name):
     session = client.create_session(name)
-    cli("import", name, write(tmp_path, "a.txt", "One. Two.\n\nThree."), "--split", "paragraphs")
+    cli(
+        "import",
+        name,
+        write(tmp_path, "a.txt", "One. Two.\n\nThree."),
+        "--split=paragraphs",
+        "--featurizer=words",
+    )
     later = write(tmp_path, "b.txt", "Four. Five. Six.")
     cli("import", name, later)
     assert [bag.size for bag in session.bags()] == [2, 1]

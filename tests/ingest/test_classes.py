@@ -3,6 +3,7 @@ import pytest
 
 from nextbag import InputError, read
 from nextbag_ingest import ReadError
+from nextbag_ingest.classes import Classes
 
 
 def labeled(labels, **options):
@@ -122,12 +123,13 @@ def test_other_classes_are_negative_without_a_question(labels):
 
 
 def test_labels_are_put_in_an_existing_sessions_words():
-    source = labeled([1, 0]).ingested
-    source.use_classes(["tumor", "normal"], "tumor", False)
-    assert [bag.label for bag in source] == ["tumor", "normal"]
+    def in_session(labels, **options):
+        source = labeled(labels, **options).ingested
+        source.labels.use_classes(Classes(("tumor", "normal"), "tumor"))
+        return [bag.label for bag in source]
+
+    assert in_session([1, 0]) == in_session([1, -1], positive=1) == ["tumor", "normal"]
     with pytest.raises(ReadError, match="<positive>"):
-        labeled(["sick", "well"]).ingested.use_classes(["tumor", "normal"], "tumor", False)
+        in_session(["sick", "well"])
     with pytest.raises(ReadError, match="positive class is tumor, not normal"):
-        labeled(["tumor", "normal"], positive="normal").ingested.use_classes(
-            ["tumor", "normal"], "tumor", False
-        )
+        in_session(["tumor", "normal"], positive="normal")

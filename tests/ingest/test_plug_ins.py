@@ -39,7 +39,7 @@ class Lengths:
     def __init__(self, wanted):
         self.record = {"name": "lengths", "version": 1, "split": "sentences"}
 
-    def describe(self, passages):
+    def describe(self, passages, titles):
         return np.array([[len(passage)] for passage in passages], np.float32)
 """
 READ = """

@@ -28,7 +28,7 @@ def command(
     token: str | None,
     data_dir: Path,
 ) -> None:
-    """Import tables, feature files, photographs or documents.
+    """Import tables, feature files, photographs, recordings or documents.
 
     The session is made if it is missing. After an interruption, run the same command again. The exit status
     is 3 if anything was left out.

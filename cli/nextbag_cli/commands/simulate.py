@@ -141,7 +141,7 @@ def _labeled_bags(source: Source) -> Task:
     from nextbag_learning import Bags
     from nextbag_learning.simulation import Task
 
-    labeled = [number for number in range(len(source)) if source.ingested.label(number) is not None]
+    labeled = [number for number in range(len(source)) if source.ingested.labels[number] is not None]
     if not labeled:
         raise InputError(
             f"{source.ingested.name} has no labels to simulate with. "

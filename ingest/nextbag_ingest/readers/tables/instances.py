@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from nextbag_ingest.contents import Contents, Document, Loaded
+from nextbag_ingest.contents import Contents, Loaded
 from nextbag_ingest.options import ReadOptions
 from nextbag_ingest.readers.documents import document_contents
 from nextbag_ingest.readers.tables import names
@@ -36,11 +36,10 @@ def table_contents(table: Table, options: ReadOptions) -> Contents:
         for instances, meta in grouping.bags(numbers, [c for c in roles[META] if c not in metadata.of_bags]):
             yield Loaded(instances, metadata.of_instances(meta) if meta else None)
 
-    def texts(numbers: Sequence[int]) -> Iterator[Document]:
+    def texts(numbers: Sequence[int]) -> Iterator[str]:
         for _, columns in grouping.bags(numbers, roles[TEXT]):
-            rows = [list(map(cell_text, row)) for row in zip(*columns.values(), strict=True)]
-            title = rows[0][0] if roles[TEXT][0].key in names.TITLE else ""
-            yield Document("\n\n".join("\n\n".join(filter(None, row)) for row in rows), len(title))
+            rows = (map(cell_text, row) for row in zip(*columns.values(), strict=True))
+            yield "\n\n".join("\n\n".join(filter(None, row)) for row in rows)
 
     if roles[TEXT]:
         if (rows := grouping.sizes.sum()) > len(entries):
