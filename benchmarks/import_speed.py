@@ -16,7 +16,7 @@ BAG_SIZE = 32
 BLOCK_VALUES = 2**22
 # A process's own peak: ru_maxrss would include its parent's.
 MEASURED = """
-import re, sys, time, pyarrow.csv, pyarrow.parquet, nextbag_ingest.readers.tables.instances
+import re, sys, time, pyarrow.csv, pyarrow.parquet, nextbag, nextbag_ingest.readers.tables.instances
 path, start = sys.argv[1], time.process_time()
 {}
 print(time.process_time() - start, re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])

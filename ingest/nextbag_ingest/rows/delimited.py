@@ -21,10 +21,11 @@ def open_table(path: Path, expect: Collection[str], options: ReadOptions) -> Tab
     fits = {each: _fit(file, expect) for each, file in files.items()}
     file = files[max(fits, key=fits.__getitem__) if any(map(any, fits.values())) else ","]
     grid = Grid(path, file.rows, expect)
-    is_long_and_regular = sum(len(row.cells) == len(grid.names) for row in grid.head) == SAMPLE_ROWS
+    width = len(grid.names)
+    regular = [cells for _, cells in grid.head if len(cells) == width and "\n" not in "".join(cells)]
 
     def batches(numeric: Collection[int]) -> Iterator[Batch]:
-        if numeric and is_long_and_regular:
+        if numeric and len(regular) == SAMPLE_ROWS:
             return (batch for batch in arrow_batches(file, grid, numeric) if len(batch.rows))
         return grid.batches()
 
