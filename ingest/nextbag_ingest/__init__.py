@@ -3,6 +3,7 @@
 from nextbag_ingest.contents import Contents, Entry, Loaded, Media
 from nextbag_ingest.destination import Destination, read_for_new_session, record_of
 from nextbag_ingest.errors import Option, ReadError
+from nextbag_ingest.examples import featurize_example
 from nextbag_ingest.featurizers import FeaturizerKind
 from nextbag_ingest.opening import read
 from nextbag_ingest.options import ReadOptions
@@ -22,6 +23,7 @@ __all__ = [
     "ReadOptions",
     "Reader",
     "Source",
+    "featurize_example",
     "read",
     "read_for_new_session",
     "record_of",

@@ -2,6 +2,7 @@
 
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -21,13 +22,17 @@ def read_recordings(folder: Path, files: list[Path], options: ReadOptions) -> Co
     featurizer: SoundFeaturizer = make_featurizer("recordings", options)
 
     def load(path: Path) -> Loaded:
-        stream, instances, places = windows(path, featurizer.rate), [], []
-        while batch := list(islice(stream, BATCH_WINDOWS)):
-            instances.append(featurizer.describe(_levelled([samples for samples, _ in batch])))
-            places += [{"window": seconds} for _, seconds in batch]
-        return Loaded(np.concatenate(instances), places, attempt(playable, path))
+        return Loaded(*describe_recording(path, featurizer), attempt(playable, path))
 
     return file_contents("recordings", folder, files, featurizer, load, check_sound, playable)
+
+
+def describe_recording(path: Path, featurizer: SoundFeaturizer) -> tuple[Matrix, list[dict[str, Any]]]:
+    stream, instances, places = windows(path, featurizer.rate), [], []
+    while batch := list(islice(stream, BATCH_WINDOWS)):
+        instances.append(featurizer.describe(_levelled([samples for samples, _ in batch])))
+        places += [{"window": seconds} for _, seconds in batch]
+    return np.concatenate(instances), places
 
 
 def _levelled(samples: list[Matrix]) -> Matrix:
