@@ -9,6 +9,7 @@ from nextbag_ingest.opening import read
 from nextbag_ingest.options import ReadOptions
 from nextbag_ingest.readers import Reader
 from nextbag_ingest.source import Bag, Source
+from nextbag_ingest.words import featurize_words
 
 __all__ = [
     "Bag",
@@ -24,6 +25,7 @@ __all__ = [
     "Reader",
     "Source",
     "featurize_example",
+    "featurize_words",
     "read",
     "read_for_new_session",
     "record_of",

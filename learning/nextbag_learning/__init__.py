@@ -13,7 +13,7 @@ from .judging.audit import MIN_PER_CLASS, Estimate, Quality, draw_audit, estimat
 from .judging.recall import RECALL_CONFIDENCE, Recall, estimate_recall
 from .judging.stopping import STABLE_CHECKPOINTS, STABLE_THRESHOLD, checkpoints, is_stable, stability
 from .learner import Learner
-from .model import Model
+from .model import Matches, Model
 from .models import MODELS
 from .models.predictor import KeyInstance, Prediction, load_model
 from .models.smile import ShuffleOptions
@@ -41,6 +41,7 @@ __all__ = [
     "KeyInstance",
     "Learner",
     "LearnerConfig",
+    "Matches",
     "Model",
     "Pool",
     "Prediction",

@@ -1,5 +1,6 @@
 """Names for the array types that the package passes around, and a few operations on them."""
 
+import hashlib
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
@@ -23,6 +24,16 @@ def products(rows: Rows, columns: Rows) -> Floats:
     """The dot product of each of `rows` with each of `columns`, as a dense table."""
     table: Any = rows @ columns.T
     return np.asarray(table.toarray() if issparse(table) else table)
+
+
+def digest(*arrays: Rows) -> bytes:
+    """Of the values, for a key."""
+    hashed = hashlib.blake2b(digest_size=16)
+    for array in arrays:
+        rows: Any = array
+        for part in (rows.data, rows.indices, rows.indptr) if issparse(rows) else (rows,):
+            hashed.update(part.tobytes())
+    return hashed.digest()
 
 
 def offsets_of(sizes: Ints | list[int]) -> Ints:

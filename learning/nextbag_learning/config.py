@@ -11,6 +11,7 @@ from .models.smile import ShuffleOptions
 from .querying.strategies import STRATEGIES
 
 DEFAULT_CLASSES = ("negative", "positive")
+ASKS = ("bags", "instances")
 
 
 @dataclass(frozen=True)
@@ -24,10 +25,12 @@ class LearnerConfig:
     smile: ShuffleOptions = field(default_factory=ShuffleOptions)
     strategy: str = "simple_margin"
     seed: int = 0
+    ask: str = "bags"
 
     def __post_init__(self) -> None:
         _require_one_of("model", self.model, MODELS)
         _require_one_of("strategy", self.strategy, STRATEGIES)
+        _require_one_of("ask", self.ask, ASKS)
         if len(set(self.classes)) < max(len(self.classes), 1 if self.multi_label else 2):
             raise ValueError(f"classes must be two or more different names, not {list(self.classes)}")
         if self.positive_class is not None:

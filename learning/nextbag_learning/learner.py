@@ -44,4 +44,9 @@ class Learner:
         snapshot = Snapshot(
             self.pool, training.pool_size, self._cache, self.config.seed, self._threads, training.excluded
         )
+        for bag, marks in training.marks.items():
+            if not 0 <= min(marks) <= max(marks) < snapshot.sizes[bag]:
+                raise ValueError(
+                    f"the marks of bag {bag} must be on instances 0 to {snapshot.sizes[bag] - 1}"
+                )
         return Model(self.config, snapshot, training)

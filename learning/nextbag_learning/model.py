@@ -2,29 +2,53 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from functools import reduce
-from typing import IO, Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial, reduce
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Bools, Floats, Ints
+from .arrays import Bools, Floats, Ints, Rows
 from .config import LearnerConfig
 from .judging.validation import auc, doubts_about, held_out_scores
 from .models import method_for
-from .models.base import Problem
+from .models.base import Likeness, Problem
 from .models.calibration import calibrate, left_out_scores
-from .models.predictor import CalibratedPredictor, Prediction, Predictor
+from .models.described import Sum, standardized
+from .models.likeness import likeness_to
+from .models.predictor import CalibratedPredictor, KeyInstance, Prediction, Predictor
 from .models.similarity import similarity_to
 from .models.terms import similarity_of_terms
 from .pool.bags import Bags
 from .pool.cache import nbytes_of
 from .pool.limits import Limits
 from .pool.snapshot import Snapshot
+from .querying.instances import select_instances
 from .querying.strategies import STRATEGIES, Selection
-from .training import Labels, LabelTable, TrainingSet
+from .training import Labels, LabelTable, MarkTable, TrainingSet, group_numbers
 from .work import lazy
+
+
+class Matches(NamedTuple):
+    scores: Floats
+    """For each pool bag; higher is more alike."""
+    instances: Callable[[Iterable[int]], list[KeyInstance]]
+    """From some bags to the instance of each that matches best."""
+
+
+def descriptions_of(
+    words: Mapping[int, Rows], config: LearnerConfig, snapshot: Snapshot
+) -> dict[int, Likeness]:
+    """For each modelled class. What describes the negative class counts against the positive one."""
+    described: dict[int, Likeness] = {}
+    for index, instances in words.items() if snapshot.included.any() else ():
+        if not 0 <= index < len(config.classes):
+            raise ValueError(f"class {index} is described, but there are {len(config.classes)} classes")
+        target, sign = (index, 1) if index in config.targets else (1 - index, -1)
+        likeness = standardized(likeness_to(instances, snapshot), snapshot, sign)
+        described[target] = Sum(described[target], likeness) if target in described else likeness
+    return described
 
 
 class Model:
@@ -42,15 +66,23 @@ class Model:
         self._pool_scores: dict[int, Floats] = {}
         self._left_out: dict[int, Floats] = {}
 
+        self._marks = MarkTable.of(training_set.marks, len(config.classes), config.multi_label)
+        self.seen = np.union1d(self.labeled, self._marks.places[:, 0])
+        self._descriptions = descriptions_of(training_set.descriptions, config, snapshot)
+
         counts = labels.truth.sum(axis=0)
-        seen = [index for index in config.targets if counts[index]]
-        universal = [index for index in seen if counts[index] == len(labels)]
-        self.trained = len(seen) > len(universal)
+        problems = {index: self._problem(index) for index in config.targets if counts[index]}
+        universal = [index for index, problem in problems.items() if problem.positive.all()]
+        self._problems = {index: problem for index, problem in problems.items() if index not in universal}
+        self.trained = bool(self._problems)
+        self.described = bool(self._descriptions) and not self.trained
+        scorers: dict[int, Any]
         if self.trained:
-            scorers = {index: self._train(index) for index in seen if index not in universal}
+            scorers = {index: self._train(index) for index in self._problems}
         else:
             similarity = similarity_of_terms if snapshot.pool.sparse else similarity_to
-            scorers = dict.fromkeys(seen, similarity(labels.indices, snapshot)) if seen else {}
+            scorers = dict.fromkeys(universal, similarity(labels.indices, snapshot)) if universal else {}
+            scorers |= self._descriptions
         width = snapshot.pool.width if snapshot.size else 0
         self._predictor = Predictor(
             list(config.classes),
@@ -65,9 +97,18 @@ class Model:
         )
 
     def _train(self, index: int) -> Any:
-        fit = self._method.fit(self._problem(index))
-        self._left_out[index] = left_out_scores(fit, self._labels.groups)
+        problem = self._problems[index]
+        fit = self._method.fit(problem)
+        self._left_out[index] = self._of_labeled(problem, left_out_scores(fit, self._groups(problem)))
         return fit.scorer
+
+    def _groups(self, problem: Problem) -> Ints:
+        if not len(problem.presumed):
+            return self._labels.groups
+        return group_numbers(problem.indices.tolist(), self.training_set.groups)
+
+    def _of_labeled(self, problem: Problem, scores: Floats) -> Floats:
+        return scores[problem.indices.searchsorted(self.labeled)]
 
     @lazy
     def predictor(self) -> CalibratedPredictor:
@@ -96,7 +137,29 @@ class Model:
         free = included.copy() if blocked is None else included & ~blocked
         taken = sorted(index for index in taken if index < self.pool_size and included[index])
         free[self.labeled] = free[taken] = False
-        return STRATEGIES[self.config.strategy].select(self, n, free, taken)
+        select = partial(STRATEGIES[self.config.strategy].select, self)
+        if self.config.ask == "bags":
+            return select(n, free, taken)
+        return select_instances(
+            select, self.instance_scores, self.snapshot, self.training_set.marks, n, free, taken
+        )
+
+    def search(self, example: Rows) -> Matches:
+        """The pool by its likeness to some instances, which need not be its own. No label has a say."""
+        if not self.snapshot.included.any():
+            return Matches(np.zeros(self.pool_size), lambda bags: [KeyInstance(0, 0.0) for _ in bags])
+        likeness = likeness_to(example, self.snapshot)
+
+        def match_in(bag: int) -> KeyInstance:
+            scores = likeness.score_instances(self.snapshot.whole(bag).astype(np.float32))
+            return KeyInstance(int(scores.argmax()), float(scores.max()))
+
+        return Matches(likeness.score_pool(self.snapshot), lambda bags: list(map(match_in, bags)))
+
+    def instance_scores(self, bag: int, class_index: int | None = None) -> Floats | None:
+        """For each instance of a pool bag, by default for the positive or top class. None if unknown."""
+        name = None if class_index is None else self.config.classes[class_index]
+        return self._predictor.instance_scores(self.snapshot.pool[bag], name)
 
     def scores(self, class_index: int | None = None) -> Floats:
         """For each pool bag. By default of the positive class or, with none, of the bag's top class."""
@@ -189,19 +252,24 @@ class Model:
 
     @lazy
     def _held_out(self) -> dict[int, Floats]:
-        indices = self._predictor.scorers if self.trained else ()
         return {
-            index: held_out_scores(self._method, self._problem(index), self._labels.groups)
-            for index in indices
+            index: self._of_labeled(problem, held_out_scores(self._method, problem, self._groups(problem)))
+            for index, problem in self._problems.items()
         }
 
     def _problem(self, index: int) -> Problem:
+        marks, presumed = self._marks, self._marks.presumed_negative(index, self.labeled)
+        indices = np.union1d(self.labeled, presumed)
         return Problem(
-            self._labels.indices,
-            self._labels.truth[:, index],
+            indices,
+            np.isin(indices, self.labeled[self._labels.truth[:, index]]),
             self.config.smile,
             self.config.seed,
             self.training_set.fingerprint,
+            marks.places[marks.shows[:, index]],
+            marks.places[marks.denies[:, index]],
+            presumed,
+            self._descriptions.get(index),
         )
 
     def _scores_of(self, index: int) -> Floats:

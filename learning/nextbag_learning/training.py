@@ -10,11 +10,14 @@ from typing import TypeAlias
 
 import numpy as np
 
-from .arrays import Bools, Ints
+from .arrays import Bools, Ints, Rows, digest
 from .work import lazy
 
 Labels: TypeAlias = Mapping[int, Sequence[int]]
 """The class indices of each labeled bag."""
+
+Marks: TypeAlias = Mapping[int, Labels]
+"""For each bag with marks, the class indices of each marked instance."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,28 +31,39 @@ class TrainingSet:
     """The model knows the pool's first bags, this many."""
     labels: Labels = field(default_factory=dict)
     groups: Mapping[int, str] = field(default_factory=dict)
-    """Of the labeled bags that have one."""
+    """Of the labeled and marked bags that have one."""
     excluded: Set[int] = frozenset()
     """Bags that take no part in anything that is fitted, even if labeled, and are never asked about."""
+    marks: Marks = field(default_factory=dict)
+    """On labeled or unlabeled bags. A mark gives its bag no label."""
+    descriptions: Mapping[int, Rows] = field(default_factory=dict)
+    """For each described class, the instances that the session's featurizer makes of the words."""
 
     def __post_init__(self) -> None:
-        for name, bags in ("labels", self.labels), ("exclusions", self.excluded):
+        for name, bags in ("labels", self.labels), ("exclusions", self.excluded), ("marks", self.marks):
             if bags and not 0 <= min(bags) <= max(bags) < self.pool_size:
                 raise ValueError(f"{name} must be for bags 0 to {self.pool_size - 1}")
         excluded = dict.fromkeys(sorted(map(int, self.excluded))).keys()
-        labeled = sorted(map(int, self.labels.keys() - excluded))
+        labels = _in_order({bag: label for bag, label in self.labels.items() if bag not in excluded})
+        marked = sorted(int(bag) for bag, marks in self.marks.items() if marks and bag not in excluded)
+        grouped = sorted(bag for bag in {*labels, *marked} if bag in self.groups)
         vars(self).update(
             pool_size=int(self.pool_size),
-            labels=MappingProxyType({bag: tuple(sorted(map(int, self.labels[bag]))) for bag in labeled}),
-            groups=MappingProxyType({bag: str(self.groups[bag]) for bag in labeled if bag in self.groups}),
+            labels=labels,
+            groups=MappingProxyType({bag: str(self.groups[bag]) for bag in grouped}),
             excluded=excluded,
+            marks=MappingProxyType({bag: _in_order(self.marks[bag]) for bag in marked}),
+            descriptions=MappingProxyType(
+                {int(index): self.descriptions[index].copy() for index in sorted(self.descriptions)}
+            ),
         )
 
     @lazy
     def fingerprint(self) -> str:
         """Of every field, and the source of a fit's randomness. Empty ones are left out, so adding a field
         changes no model that does not use it."""
-        given = [(each.name, value) for each in fields(self) if (value := getattr(self, each.name))]
+        plain = vars(self) | {"descriptions": {i: digest(rows) for i, rows in self.descriptions.items()}}
+        given = [(each.name, value) for each in fields(self) if (value := plain[each.name])]
         return hashlib.blake2b(repr(given).encode(), digest_size=16).hexdigest()
 
     def __eq__(self, other: object) -> bool:
@@ -57,6 +71,44 @@ class TrainingSet:
 
     def __hash__(self) -> int:
         return hash(self.fingerprint)
+
+
+def _in_order(labels: Labels) -> Labels:
+    return MappingProxyType({int(key): tuple(sorted(map(int, labels[key]))) for key in sorted(labels)})
+
+
+@dataclass(frozen=True)
+class MarkTable:
+    """Marks as arrays, in the order of their bags and instances."""
+
+    places: Ints
+    """(marks, 2): the bag, and the instance within the whole bag."""
+    shows: Bools
+    """(marks, classes): whether the instance is a witness."""
+    denies: Bools
+    """(marks, classes): whether it is known not to be one."""
+
+    @classmethod
+    def of(cls, marks: Marks, classes: int, multi_label: bool) -> MarkTable:
+        places = [(bag, instance) for bag, own in marks.items() for instance in own]
+        shows = np.zeros((len(places), classes), bool)
+        for row, (bag, instance) in enumerate(places):
+            for index in marks[bag][instance]:
+                if not 0 <= index < classes:
+                    raise ValueError(
+                        f"a mark of bag {bag} has class {index}, but there are {classes} classes"
+                    )
+                shows[row, index] = True
+        # Where classes do not exclude each other, to point at one says nothing of the others.
+        denies = ~shows & ~(multi_label & shows.any(axis=1, keepdims=True))
+        return cls(np.array(places, np.int64).reshape(-1, 2), shows, denies)
+
+    def presumed_negative(self, index: int, labeled: Ints) -> Ints:
+        """The unlabeled bags in which the class was looked for, and not found."""
+        bags = self.places[:, 0]
+        return np.setdiff1d(
+            bags[self.denies[:, index]], np.concatenate([labeled, bags[self.shows[:, index]]])
+        )
 
 
 @dataclass(frozen=True)
@@ -80,9 +132,12 @@ class LabelTable:
                 truth[row, index] = True
         if not multi_label and (truth.sum(axis=1) != 1).any():
             raise ValueError("each label must be exactly one class, unless the session is multi-label")
-        numbers: dict[Hashable, int] = {}
-        group_of = [numbers.setdefault(groups.get(bag, bag), len(numbers)) for bag in indices]
-        return cls(np.array(indices, np.int64), truth, np.array(group_of, np.int64))
+        return cls(np.array(indices, np.int64), truth, group_numbers(indices, groups))
 
     def __len__(self) -> int:
         return len(self.indices)
+
+
+def group_numbers(bags: Sequence[int], groups: Mapping[int, str]) -> Ints:
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(groups.get(bag, bag), len(numbers)) for bag in bags], np.int64)

@@ -16,7 +16,15 @@ def test_order_types_and_idle_entries_change_no_fingerprint():
 
 
 @pytest.mark.parametrize(
-    "change", [{"pool_size": 10}, {"labels": {1: (0,), 4: (1,)}}, {"groups": {1: "b"}}, {"excluded": {0}}]
+    "change",
+    [
+        {"pool_size": 10},
+        {"labels": {1: (0,), 4: (1,)}},
+        {"groups": {1: "b"}},
+        {"excluded": {0}},
+        {"marks": {2: {0: ()}}},
+        {"descriptions": {0: np.ones((1, 2))}},
+    ],
 )
 def test_every_field_enters_the_fingerprint(change):
     assert replace(SET, **change) != SET
@@ -24,10 +32,10 @@ def test_every_field_enters_the_fingerprint(change):
 
 def test_a_new_field_enters_by_itself_once_it_is_used():
     @dataclass(frozen=True, eq=False)
-    class Marked(TrainingSet):
-        marks: tuple = ()
+    class Noted(TrainingSet):
+        notes: tuple = ()
 
-    assert Marked(9) == TrainingSet(9) != Marked(9, marks=(1,))
+    assert Noted(9) == TrainingSet(9) != Noted(9, notes=(1,))
 
 
 def test_it_does_not_follow_what_it_was_made_from():

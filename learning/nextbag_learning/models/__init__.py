@@ -5,6 +5,7 @@ from typing import Any
 from ..pool.snapshot import Snapshot
 from .auto import AutoMethod
 from .base import Method
+from .described import Described
 from .milic import MilicMethod
 from .nsk import NskMethod
 from .terms import TermMethod
@@ -15,4 +16,4 @@ MODELS: dict[str, type[Method[Any]]] = {"nsk": NskMethod, "milic": MilicMethod, 
 def method_for(model: str, options: Any, snapshot: Snapshot) -> Method[Any]:
     """`auto` has a recipe of its own for sparse instances."""
     kind = TermMethod if model == "auto" and snapshot.pool.sparse else MODELS[model]
-    return kind(options, snapshot)
+    return Described(kind(options, snapshot))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
@@ -42,6 +42,19 @@ class Scorer(Stored, ABC):
         return self.score_instances(bags.instances)
 
 
+@dataclass(frozen=True, eq=False)
+class Likeness(Scorer, ABC):
+    """A scorer that was fitted to no boundary, and so needs no `Method`."""
+
+    @abstractmethod
+    def score_pool(self, snapshot: Snapshot) -> Floats:
+        """What `score` gives for every bag of the snapshot, but from the caches."""
+
+
+def _no_places() -> Ints:
+    return np.empty((0, 2), np.int64)
+
+
 @dataclass(frozen=True)
 class Problem:
     """The labeled bags of one class against the rest, in upload order. Both sides have at least one."""
@@ -52,6 +65,13 @@ class Problem:
     seed: int
     fingerprint: str
     """Of the training set that these labels come from."""
+    witnesses: Ints = field(default_factory=_no_places)
+    """The (bag, instance) of each mark that shows the class. `Snapshot.instances_at` reads them."""
+    non_witnesses: Ints = field(default_factory=_no_places)
+    """Likewise, of the instances that are known not to show it."""
+    presumed: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    """Bags with no label that count as negatives, since each has a non-witness and no witness."""
+    description: Likeness | None = None
 
     def rng(self) -> np.random.Generator:
         """Randomness that follows from the seed and the training set alone."""
@@ -61,7 +81,17 @@ class Problem:
         return self.smile.shuffle(labeled.sizes, self.positive, self.rng())
 
     def of_rows(self, rows: Ints | Bools) -> Problem:
-        return replace(self, indices=self.indices[rows], positive=self.positive[rows])
+        """A bag that is left out takes its marks with it."""
+        indices = self.indices[rows]
+        others = np.setdiff1d(self.indices, indices, assume_unique=True)
+        return replace(
+            self,
+            indices=indices,
+            positive=self.positive[rows],
+            witnesses=self.witnesses[~np.isin(self.witnesses[:, 0], others)],
+            non_witnesses=self.non_witnesses[~np.isin(self.non_witnesses[:, 0], others)],
+            presumed=np.intersect1d(self.presumed, indices, assume_unique=True),
+        )
 
     def priorities(self) -> Floats:
         """A seeded number from 0 to 1 for each bag. A sample by these changes little with one more label."""

@@ -105,6 +105,26 @@ class Predictor:
                 scores[index].append(scorer.score(block))
         return self.by_class({index: np.concatenate(parts) for index, parts in scores.items()}, len(bags))
 
+    def instance_scores(self, instances: ArrayLike, class_name: str | None = None) -> Floats | None:
+        """How much each of one bag's instances speaks for a class: by default the positive or the top one.
+
+        None if nothing is known of the class.
+        """
+        if class_name is not None and class_name not in self.classes:
+            raise ValueError(f"class_name must be one of {self.classes}, not {class_name!r}")
+        bag = self._checked([instances])
+        if class_name is not None:
+            index = self.classes.index(class_name)
+        elif len(self.scorers) > 1:
+            index = max(self.scorers, key=self.class_scores(bag)[0].tolist().__getitem__)
+        else:
+            index = next(iter(self.scorers), 0)
+        if index in self.scorers:
+            return self.scorers[index].score_within(self.limits.bags(bag))
+        if self.positive_class is not None and self.scorers:
+            return -self.scorers[1 - index].score_within(self.limits.bags(bag))
+        return None
+
     def predicted(self, table: Floats) -> Bools:
         if not self.trained:
             return np.zeros(table.shape, bool)

@@ -13,7 +13,7 @@ from ..pool.geometry import Transform, nearest_distances, reciprocal, squared_di
 from ..pool.reduction import covered
 from ..pool.snapshot import Snapshot
 from ..pool.space import whitened
-from .base import Scorer
+from .base import Likeness
 
 MAX_EXAMPLES = 32
 MAX_PROTOTYPES = 128
@@ -23,7 +23,7 @@ SHARPNESS = 2.0
 
 
 @dataclass(frozen=True, eq=False)
-class SimilarityScorer(Scorer):
+class SimilarityScorer(Likeness):
     """How much closer than is usual in the pool a bag comes to the examples' instances."""
 
     transform: Transform

@@ -6,12 +6,11 @@ exclusions leave it alone.
 
 from __future__ import annotations
 
-import hashlib
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Rows, offsets_of, stacked
+from ..arrays import Floats, Ints, Rows, digest, offsets_of, stacked
 from .limits import Limits
 from .scope import Scope
 
@@ -35,11 +34,11 @@ class Sample:
 
     @property
     def limits_key(self) -> bytes:
-        return _digest(*vars(self.limits).values())
+        return digest(*vars(self.limits).values())
 
     @property
     def key(self) -> bytes:
-        return self.limits_key + _digest(self.bags, self.strays, np.array(self.basis))
+        return self.limits_key + digest(self.bags, self.strays, np.array(self.basis))
 
 
 def draw_sample(scope: Scope, seed: int, thorough: bool) -> Sample:
@@ -58,7 +57,7 @@ def draw_sample(scope: Scope, seed: int, thorough: bool) -> Sample:
         strays = np.where(missed, extremes, instances[0]).astype(np.float32)
         return Limits.fit(instances, extremes), strays if missed.any() else strays[:0]
 
-    return Sample(bags, basis, *scope.cache.memo(("limits", _digest(bags, extremes)), examine))
+    return Sample(bags, basis, *scope.cache.memo(("limits", digest(bags, extremes)), examine))
 
 
 def instances_of(scope: Scope, bags: Ints, seed: int) -> Rows:
@@ -91,7 +90,3 @@ def _brings_news(scope: Scope, start: int) -> bool:
     """Whether the bags from `start` on go far beyond the range that some feature has before them."""
     before, overall = (np.ptp(scope.extremes(stop), axis=0) for stop in (start, scope.size))
     return bool((overall > NEWS * before).any())
-
-
-def _digest(*arrays: Floats | Ints) -> bytes:
-    return hashlib.blake2b(b"".join(array.tobytes() for array in arrays), digest_size=16).digest()

@@ -80,6 +80,11 @@ class Snapshot(Scope):
     def whole(self, index: int) -> Rows:
         return self.sample.limits(self.pool[index])
 
+    def instances_at(self, places: Ints) -> Rows:
+        """In float32, the one at each (bag, instance). They come from the whole bags, however large."""
+        rows = [self.pool[bag][instance : instance + 1] for bag, instance in places.tolist()]
+        return self.sample.limits(stacked(rows or [self.pool[0][:0]]).astype(np.float32))
+
     def bag(self, index: int, reduce: Reducer = cover) -> Rows:
         """A bag's instances, or their cached stand-ins if the bag is large."""
         if self.sizes[index] <= EXACT_SIZE:
@@ -109,7 +114,7 @@ class Snapshot(Scope):
         """A value for each bag, from cached tables. `work` is how many numbers are computed for one."""
         return np.concatenate(list(map_in_order(compute, slices(self.size, work), self.threads)))
 
-    def table(self, key: Hashable, compute: Callable[[Bags], Rows], *, whole: bool = False) -> Rows:
+    def table(self, key: Hashable, compute: Callable[[PoolBlock], Rows], *, whole: bool = False) -> Rows:
         """A cached array with a row for each bag; `compute` gives the rows of a block of bags."""
         return self.tables([key], lambda _: lambda block: [compute(block)], whole=whole)[0]
 

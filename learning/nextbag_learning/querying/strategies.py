@@ -30,14 +30,17 @@ DIVERSITY = 4.0
 class Selection:
     indices: list[int]
     reason: str
+    instances: list[int] | None = None
+    """In a session that asks about instances: the one to ask about in each bag."""
 
 
 class Ranker(Protocol):
     """What a strategy may ask of a `Model`."""
 
     snapshot: Snapshot
-    labeled: Ints
+    seen: Ints
     trained: bool
+    described: bool
 
     @property
     def has_only_examples(self) -> bool: ...
@@ -85,9 +88,11 @@ STRATEGIES: dict[str, Strategy] = {
 
 
 def cold_start(model: Ranker, n: int, free: Bools, taken: Sequence[int]) -> Selection:
+    if model.described:
+        return Selection(highest(model, n, free, taken), "described")
     if model.has_only_examples:
         return Selection(highest(model, n, free, taken), "similar")
-    chosen = explore(model.snapshot, n, free, [*model.labeled, *taken]) if free.any() else []
+    chosen = explore(model.snapshot, n, free, [*model.seen, *taken]) if free.any() else []
     if len(chosen) < n:
         free[chosen] = False
         chosen += at_random(model, n - len(chosen), free)

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Bools, Floats, Ints, Sparse
+from ...pool.bags import Bags
 from ...pool.snapshot import Snapshot
-from ...pool.terms import TermSpace, sparse_row
+from ...pool.terms import TermSpace, frequencies, sparse_row
 from ...work import lazy
 from ..base import Method, Problem, Solution
 from ..svm import Svm
@@ -150,3 +151,9 @@ def similarity_of_terms(examples: Ints, snapshot: Snapshot) -> TermScorer:
     )
     usual = (space.vectors(snapshot.sample_bags(MEAN_BAGS)) @ direction).mean()
     return TermScorer(space.rarity, sparse_row(direction), -float(usual))
+
+
+def likeness_of_terms(instances: Sparse, snapshot: Snapshot) -> TermScorer:
+    """The cosine with the instances, taken together as one document."""
+    rarity = TermSpace(snapshot).rarity
+    return TermScorer(rarity, rarity.vectors(frequencies(Bags.join([instances]))), 0.0)

@@ -8,7 +8,7 @@ from ...arrays import Floats, Sparse, ranges
 from ...pool.bags import Bags
 from ...pool.snapshot import Snapshot
 from ...pool.terms import Rarity, TermSpace, frequencies
-from ..base import Scorer
+from ..base import Likeness
 
 DOCUMENT_FEATURES = 2**18
 """Bags this wide are taken for hashed text, whose instances are passages in their order."""
@@ -22,7 +22,7 @@ OPENING_WEIGHT = 0.25
 
 
 @dataclass(frozen=True, eq=False)
-class TermScorer(Scorer):
+class TermScorer(Likeness):
     rarity: Rarity
     weights: Sparse
     """One row."""
