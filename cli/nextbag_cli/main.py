@@ -21,6 +21,7 @@ COMMANDS = {
     "next": "labeling:next_query",
     "answer": "labeling:answer",
     "undo": "labeling:undo",
+    "skips": "labeling:skips",
     "history": "labeling:history",
     "campaign": "campaign:command",
     "label-studio": "label_studio:command",

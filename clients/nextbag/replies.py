@@ -29,6 +29,14 @@ class Counts(_Reply):
 
 
 @dataclass(frozen=True, kw_only=True)
+class AuditCounts(_Reply):
+    size: int
+    labeled: int
+    waiting: int
+    review: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class Status(_Reply):
     id: str
     created_at: datetime
@@ -47,6 +55,7 @@ class Status(_Reply):
     featurizer: dict[str, Any] | None
     features: int | None
     counts: Counts
+    audit: AuditCounts | None = None
     model_version: int
     training: bool
     training_error: str | None

@@ -211,6 +211,11 @@ class Session:
         )
         return map(replies.Answer.from_json, rows)
 
+    def skips(self, *, annotator: str | None = None) -> Iterator[replies.Answer]:
+        """The annotator's skips of bags that are still open. Undo one to be asked its bag again."""
+        rows = self._transport.rows(f"{self._path}/skips", "answers", annotator=annotator)
+        return map(replies.Answer.from_json, rows)
+
     def review(self) -> Iterator[replies.TiedBag]:
         return map(replies.TiedBag.from_json, self._transport.rows(f"{self._path}/review", "bags"))
 

@@ -133,6 +133,10 @@ class HistoryArgs(PageArgs, AnnotatorArgs):
     order = fields.String(load_default="oldest", validate=OneOf(["oldest", "newest"]))
 
 
+class SkipArgs(PageArgs, AnnotatorArgs):
+    pass
+
+
 class History(Page):
     answers = rows_field(Answer)
 

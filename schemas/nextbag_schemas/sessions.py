@@ -168,11 +168,19 @@ class Counts(Schema):
     }
 
 
+class AuditCounts(Schema):
+    size = fields.Integer(required=True, metadata=about("Its bags, less those excluded or deleted."))
+    labeled = fields.Integer(required=True)
+    waiting = fields.Integer(required=True, metadata=about("Answered, and waiting for a second opinion."))
+    review = fields.Integer(required=True)
+
+
 class Session(Settings):
     id = fields.String(required=True)
     created_at = Time(required=True)
     features = fields.Integer(required=True, allow_none=True, metadata=about("Fixed by the first bag."))
     counts = fields.Nested(Counts, required=True)
+    audit = fields.Nested(AuditCounts, required=True, allow_none=True, metadata=about("The one under way."))
     model_version = fields.Integer(required=True)
     training = fields.Boolean(required=True, metadata=about("The model is catching up with a write."))
     training_error = fields.String(required=True, allow_none=True, metadata=about("Why training failed."))
@@ -183,6 +191,7 @@ class Session(Settings):
         "created_at": EXAMPLE_TIME,
         "features": 30,
         "counts": Counts.example,
+        "audit": None,
         "model_version": 17,
         "training": False,
         "training_error": None,

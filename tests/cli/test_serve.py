@@ -1,3 +1,4 @@
+import os
 import signal
 import stat
 
@@ -6,7 +7,7 @@ import pytest
 from nextbag import Client
 from nextbag_cli.demo import demo_bags
 from tests.pools import label_queries, witness_pool
-from tests.servers import Server, all_gone, refusal, wait_for
+from tests.servers import NEXTBAG, Server, all_gone, refusal, running, wait_for
 from tests.service.wire import head, reply_on, send
 
 
@@ -81,3 +82,16 @@ def test_the_demo_needs_no_setup_and_stops_on_ctrl_c(monkeypatch, tmp_path):
         server.process.send_signal(signal.SIGINT)
         assert server.process.wait() == 0
         wait_for(lambda: all_gone(children))
+
+
+@pytest.mark.integration
+def test_only_a_terminal_is_shown_the_signed_in_link(tmp_path):
+    with Server(tmp_path, "--workers=0") as server:
+        server.process.terminate()
+        assert server.token not in server.announcement + server.process.stdout.read()
+
+    screen, terminal = os.openpty()
+    command = (*NEXTBAG, "serve", f"--data-dir={tmp_path}", "--port=0", "--workers=0")
+    with running(*command, stdout=terminal, env=server.environment()), os.fdopen(screen) as lines:
+        os.close(terminal)
+        assert next(line for line in lines if "#" in line).strip().endswith(f"/#token={server.token}")

@@ -88,6 +88,15 @@ def undo(session: Session, answer_id: int) -> None:
 
 @click.command()
 @pass_session
+@annotator_option
+@json_option
+def skips(session: Session, annotator: str | None, as_json: bool) -> None:
+    """List your skipped bags that are still open. Undo a skip to be asked again."""
+    echo_rows(session.skips(annotator=annotator), ["id", "created_at", "bag_id"], as_json)
+
+
+@click.command()
+@pass_session
 @option("--bag-id", help="Only this bag's answers.")
 @option("--by", "annotator", metavar="NAME", help="Only this annotator's answers.")
 @json_option

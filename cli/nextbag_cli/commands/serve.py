@@ -1,6 +1,8 @@
 import os
 import shlex
+import sys
 from typing import Any
+from urllib.parse import urlencode
 
 import click
 
@@ -41,9 +43,10 @@ def serve(deployment: Deployment, **chosen: Any) -> None:
     from nextbag_cli.running.stack import StackOptions, run_stack
 
     def announce(url: str, token: str) -> None:
-        # The token itself is not printed: a server's output ends up in logs.
         where = "the one you gave" if chosen["token"] else f"in {deployment.data_dir / TOKEN_FILE}"
         click.echo(f"Nextbag is ready at {url}, with its API reference at {url}/docs. The token is {where}.")
+        if sys.stdout.isatty():  # any other output ends up in logs, which must hold no token
+            click.echo(f"Open the page, signed in:\n\n    {url}/#{urlencode({'token': token})}\n")
 
     run_stack(deployment, StackOptions(**chosen), announce)
 

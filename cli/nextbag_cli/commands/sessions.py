@@ -1,3 +1,4 @@
+import dataclasses
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -99,7 +100,7 @@ def show(session: Session, as_json: bool) -> None:
     if as_json:
         echo_json(status)
     else:
-        echo_table(["setting", "value"], (vars(status) | {"counts": vars(status.counts)}).items())
+        echo_table(["setting", "value"], dataclasses.asdict(status).items())
 
 
 @command.command("set")

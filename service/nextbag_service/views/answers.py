@@ -13,6 +13,7 @@ from nextbag_schemas.answers import (
     NewAnswers,
     Recorded,
     ReviewQueue,
+    SkipArgs,
     UndoArgs,
 )
 from nextbag_schemas.base import PageArgs
@@ -20,10 +21,10 @@ from nextbag_schemas.labels import Classes
 from nextbag_service.auth import acting_as, for_annotators, own_name, require_admin_for
 from nextbag_service.context import service
 from nextbag_service.errors import bad_field
-from nextbag_service.replies import Reply, with_bags
+from nextbag_service.replies import Reply, page_of, with_bags
 from nextbag_service.routing import IDEMPOTENCY_KEY, Blueprint, idempotency_key
 from nextbag_service.views.queries import lease_queries
-from nextbag_store import answers, copying, pool
+from nextbag_store import answers, copying, pool, unfinished
 from nextbag_store.errors import Unavailable
 from nextbag_store.events import AnswerEvent, NewAnswer, decode_label, encode_label
 from nextbag_store.session import StoredSession
@@ -138,6 +139,18 @@ def list_answers(args: dict[str, Any], session: StoredSession) -> Reply:
     )
     classes = Classes(session.settings)
     return {"answers": [_show(event, classes) for event in events], "next_cursor": next_cursor}
+
+
+@routes.call("GET", "/skips", query=SkipArgs, reply=History)
+@for_annotators
+def list_skips(args: dict[str, Any], session: StoredSession) -> Reply:
+    """List an annotator's skips of bags that are still open, oldest first
+
+    Undoing one brings its bag back.
+    """
+    page = page_of("answers", unfinished.skips(session, acting_as(args.pop("annotator", None))), **args)
+    classes, events = Classes(session.settings), unfinished.answers_by_id(session, page["answers"])
+    return page | {"answers": [_show(event, classes) for event in events]}
 
 
 @routes.call("DELETE", "/answers/<int(max=1000000000000):answer>", query=UndoArgs, reply=Answer)

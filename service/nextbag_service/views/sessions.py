@@ -22,7 +22,7 @@ from nextbag_service.body import limited_stream
 from nextbag_service.context import service
 from nextbag_service.replies import Reply
 from nextbag_service.routing import BINARY, IDEMPOTENCY_KEY, Blueprint, file_reply, idempotency_key
-from nextbag_store import backup, copying
+from nextbag_store import backup, copying, unfinished
 from nextbag_store.errors import Conflict
 from nextbag_store.model import model_status
 from nextbag_store.session import StoredSession
@@ -44,6 +44,7 @@ def _describe(session: StoredSession) -> Reply:
         "created_at": session.created_at(),
         "features": info.get("features"),
         "counts": session.counts(),
+        "audit": unfinished.audit_counts(session),
         "model_version": model.model_version,
         "training": model.training,
         "training_error": model.error,

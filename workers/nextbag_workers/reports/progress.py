@@ -28,9 +28,11 @@ def _nothing_new_to_ask(session: SessionVersion, budget: BudgetStatus) -> str | 
         return "Add some bags to begin."
     unasked = state.bags - len(state.labels) - (states.total() - states["open"]) - budget.voted
     if unasked > 0 and not budget.is_full:
-        return None
+        if unasked > states["open"] - budget.voted:
+            return None
+        return f"Only skipped bags are left: {unasked:,}. Go through them again, or invite someone else."
     if waiting := budget.half_answered if budget.is_full else budget.voted:
-        return f"Bags that wait for another annotator: {waiting:,}. Invite one, or lower answers_per_bag."
+        return f"Bags that wait for another annotator: {waiting:,}. Invite one, or ask for fewer opinions on a bag."
     if states["review"]:
         return f"Settle the review queue. Bags in dispute: {states['review']:,}."
     if state.audit and not session.model.trained:
@@ -54,6 +56,8 @@ def _advice(session: SessionVersion, budget: BudgetStatus, stability: Sequence[f
         return f"Labeling has stopped by the session's rules. Change them to go on.{check}"
     if reason := _nothing_new_to_ask(session, budget):
         return reason
+    if state.audit and not session.model.trained:
+        return "Keep labeling: the audit comes first, and the model learns only from the bags after it."
     if not session.model.trained:
         return "Keep labeling: the model needs examples of two classes before it can learn."
     if is_search(session) and (

@@ -1,0 +1,42 @@
+"""Work that was begun and is still open: an annotator's skipped bags, and the audit."""
+
+import hashlib
+from collections import Counter
+
+import orjson
+
+from nextbag_store.events import AnswerEvent
+from nextbag_store.session import StoredSession
+
+
+def skips(session: StoredSession, annotator: str) -> list[int]:
+    """The ids of the annotator's skips of bags that are still open, oldest first."""
+    digest = hashlib.sha1(annotator.encode(), usedforsecurity=False).hexdigest()
+    bags = list(session.redis.smembers(session.key(f"seen:{digest}")))
+    standing = session.redis.hmget(session.key("standing"), bags) if bags else []
+    return sorted(
+        answer["id"]
+        for answers in standing
+        for answer in orjson.loads(answers or "[]")
+        if (answer["action"], answer["annotator"]) == ("skip", annotator)
+    )
+
+
+def answers_by_id(session: StoredSession, ids: list[int]) -> list[AnswerEvent]:
+    with session.redis.pipeline(transaction=False) as pipeline:
+        for answer in ids:
+            pipeline.lindex(session.key("log"), answer - 1)
+        events = map(orjson.loads, filter(None, pipeline.execute()))
+    return [event | {"undone": False} for event in events if event["kind"] == "answer"]
+
+
+def audit_counts(session: StoredSession) -> dict[str, int] | None:
+    if not (bags := session.redis.lrange(session.key("audit"), 0, -1)):
+        return None
+    states = Counter(session.redis.hmget(session.key("states"), bags))
+    return {
+        "size": len(bags) - states[b"deleted"] - states[b"excluded"],
+        "labeled": states[b"labeled"],
+        "waiting": sum(map(bool, session.redis.zmscore(session.key("voted"), bags))),
+        "review": states[b"review"],
+    }
