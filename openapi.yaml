@@ -50,6 +50,7 @@ paths:
                   classes:
                     negative: 11
                     positive: 4
+                audit: null
                 model_version: 17
                 training: false
                 training_error: null
@@ -140,6 +141,7 @@ paths:
                     classes:
                       negative: 11
                       positive: 4
+                  audit: null
                   model_version: 17
                   training: false
                   training_error: null
@@ -195,6 +197,7 @@ paths:
                   classes:
                     negative: 11
                     positive: 4
+                audit: null
                 model_version: 17
                 training: false
                 training_error: null
@@ -256,6 +259,7 @@ paths:
                   classes:
                     negative: 11
                     positive: 4
+                audit: null
                 model_version: 17
                 training: false
                 training_error: null
@@ -362,6 +366,7 @@ paths:
                   classes:
                     negative: 11
                     positive: 4
+                audit: null
                 model_version: 17
                 training: false
                 training_error: null
@@ -1062,6 +1067,70 @@ paths:
       tags:
       - Answers
       operationId: copy_answers
+    parameters:
+    - in: path
+      name: session
+      required: true
+      schema:
+        type: string
+        minLength: 1
+      example: apples
+  /v1/sessions/{session}/skips:
+    get:
+      parameters:
+      - in: query
+        name: annotator
+        description: Callers that give no name are one annotator.
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 200
+        required: false
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          default: 100
+          minimum: 1
+          maximum: 10000
+        required: false
+      - in: query
+        name: cursor
+        description: The `next_cursor` of the page before.
+        schema:
+          type: string
+          examples:
+          - '0'
+        required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/History'
+              example:
+                answers:
+                - bag_id: img/042.jpg
+                  label: positive
+                  annotator: annotator-1
+                  id: 17
+                  skip: false
+                  exclude: false
+                  final: false
+                  uploaded: false
+                  replaced: false
+                  undone: false
+                  ref: null
+                  created_at: '2027-01-02T10:00:00Z'
+                next_cursor: null
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: List an annotator's skips of bags that are still open, oldest first
+      description: Undoing one brings its bag back.
+      tags:
+      - Answers
+      operationId: list_skips
     parameters:
     - in: path
       name: session
@@ -2117,6 +2186,25 @@ components:
       - labeled
       - review
       additionalProperties: false
+    AuditCounts:
+      type: object
+      properties:
+        size:
+          type: integer
+          description: Its bags, less those excluded or deleted.
+        labeled:
+          type: integer
+        waiting:
+          type: integer
+          description: Answered, and waiting for a second opinion.
+        review:
+          type: integer
+      required:
+      - labeled
+      - review
+      - size
+      - waiting
+      additionalProperties: false
     Session:
       type: object
       properties:
@@ -2197,6 +2285,11 @@ components:
           description: Fixed by the first bag.
         counts:
           $ref: '#/components/schemas/Counts'
+        audit:
+          description: The one under way.
+          anyOf:
+          - $ref: '#/components/schemas/AuditCounts'
+          - type: 'null'
         model_version:
           type: integer
         training:
@@ -2208,6 +2301,7 @@ components:
           - 'null'
           description: Why training failed.
       required:
+      - audit
       - counts
       - created_at
       - features

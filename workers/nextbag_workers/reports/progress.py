@@ -32,7 +32,7 @@ def _nothing_new_to_ask(session: SessionVersion, budget: BudgetStatus) -> str | 
             return None
         return f"Only skipped bags are left: {unasked:,}. Go through them again, or invite someone else."
     if waiting := budget.half_answered if budget.is_full else budget.voted:
-        return f"Bags that wait for another annotator: {waiting:,}. Invite one, or ask for fewer opinions on a bag."
+        return f"Bags that wait for another annotator: {waiting:,}. Invite one, or ask for fewer opinions."
     if states["review"]:
         return f"Settle the review queue. Bags in dispute: {states['review']:,}."
     if state.audit and not session.model.trained:
