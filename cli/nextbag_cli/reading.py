@@ -46,7 +46,15 @@ _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "sheet": ("--sheet", {"metavar": "NAME", "help": "The sheet of a workbook."}),
     "encoding": ("--encoding", {"metavar": "NAME", "help": "Of text that is not UTF-8: cp1252, utf-16."}),
     "pattern": ("--pattern", {"metavar": "GLOB", "help": "Read only a folder's files that match: '*.jpg'."}),
+    "bag_per_folder": (
+        "--bag-per-folder",
+        {"is_flag": True, "help": "Make one bag of each subfolder's tiles or feature files."},
+    ),
     "labels": ("--labels", {"metavar": "TABLE", "help": "A table of bag ids and their labels or groups."}),
+    "labels_by_prefix": (
+        "--labels-by-prefix",
+        {"is_flag": True, "help": "A row of --labels is a group: the bags whose ids start with its own."},
+    ),
     "labels_from_folders": (
         "--labels-from-folders",
         {"is_flag": True, "help": "Label each file by the subfolder it is in."},
@@ -86,7 +94,16 @@ _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
 }
 
 
-_ABOUT_LABELS = {"labels", "labels_from_folders", "classes", "positive", "relabel", "multi_label", "media"}
+_ABOUT_LABELS = {
+    "labels",
+    "labels_by_prefix",
+    "labels_from_folders",
+    "classes",
+    "positive",
+    "relabel",
+    "multi_label",
+    "media",
+}
 
 
 def _gathering(names: list[str]) -> Callable[[Command], Command]:

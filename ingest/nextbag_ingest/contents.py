@@ -44,7 +44,7 @@ class Featurizing:
     """Present where features are computed: what can be had of a bag without computing them again."""
 
     record: Mapping[str, Any]
-    checksums: Callable[[Sequence[int]], Iterable[str]]
+    checksums: Callable[[Sequence[int]], Iterable[str | ReadError]]
     media: Callable[[Sequence[int]], Iterable[Media | ReadError]]
 
 
@@ -60,6 +60,8 @@ class Contents:
     feature_names: list[str] | None = None
     omits_zeros: bool = False
     """There may then be more features than the file shows."""
+    classes: Sequence[str] = ()
+    """Where the format itself declares classes of which a bag may have several."""
     check: Callable[[Sequence[int]], Iterable[object]] | None = None
     """Gives an error for just the bags that `load` does, but computes no features. It speeds up a dry run."""
     unread: dict[str, ReadError] = field(default_factory=dict)
@@ -76,8 +78,10 @@ def as_features(values: NDArray[Any]) -> Matrix:
         return np.ascontiguousarray(values, dtype=feature_type(values.dtype))
 
 
-def checked_features(values: NDArray[Any], where: str) -> Matrix:
+def checked_features(values: NDArray[Any], where: str, width: int | None = None) -> Matrix:
     instances = as_features(values)
+    if width not in (None, instances.shape[1]):
+        raise ReadError(f"{where} has {instances.shape[1]:,} features, where the other files have {width:,}")
     if not np.isfinite(instances).all():
         row, feature = np.argwhere(~np.isfinite(instances))[0]
         raise ReadError(f"{where}, row {row + 1}: feature {feature + 1} is missing or infinite")

@@ -1,8 +1,11 @@
 """Why an input cannot be read, in a form that each front end can put in its own words."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
+
+S = TypeVar("S")
+T = TypeVar("T")
 
 
 class Option(NamedTuple):
@@ -21,6 +24,18 @@ class ReadError(Exception):
 
     def __str__(self) -> str:
         return "".join(part if isinstance(part, str) else f"<{part.name}>" for part in self.parts)
+
+
+def attempt(work: Callable[[S], T], item: S) -> T | ReadError:
+    try:
+        return work(item)
+    except ReadError as error:
+        return ReadError(*error.parts)  # without its frames, which may hold a whole file
+
+
+def attempting(work: Callable[[S], T]) -> Callable[[Iterable[S]], Iterator[T | ReadError]]:
+    """For several items, of which one may fail while the rest go on."""
+    return lambda items: (attempt(work, item) for item in items)
 
 
 @contextmanager

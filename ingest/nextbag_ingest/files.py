@@ -25,6 +25,7 @@ IMAGE_SUFFIXES = (
 )
 TEXT_SUFFIXES = (".txt", ".md")
 FEATURE_SUFFIXES = (".npy", ".h5", ".hdf5")
+BIRDNET_SUFFIX = ".birdnet.embeddings.txt"
 AUDIO_TYPES = {
     ".wav": "audio/wav",
     ".mp3": "audio/mpeg",

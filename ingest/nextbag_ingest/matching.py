@@ -12,6 +12,11 @@ from nextbag_ingest.text import listing, tidy
 _SLIDES = (".svs", ".ndpi", ".mrxs", ".scn", ".czi", ".dcm", ".bif", ".vsi", ".isyntax", ".qptiff", ".ome")
 _SUFFIXES = (*IMAGE_SUFFIXES, *TEXT_SUFFIXES, *AUDIO_TYPES, *FEATURE_SUFFIXES, *_SLIDES, ".pt")
 _EXTENSION = re.compile(f"({'|'.join(map(re.escape, _SUFFIXES))}){{1,2}}$", re.IGNORECASE)
+_END_OF_WORD = re.compile(r"[\W_]|$")
+
+
+class NoMatch(ReadError):
+    pass
 
 
 def match(bag_ids: Sequence[str], names: Sequence[str], where: object) -> dict[int, int]:
@@ -46,12 +51,35 @@ def match(bag_ids: Sequence[str], names: Sequence[str], where: object) -> dict[i
                     "Give it the bag's whole path."
                 )
             matches[number] = found[0]
+    matches |= _without_zeros(bag_ids, names, matches)
     if not matches:
-        raise ReadError(
+        raise NoMatch(
             f"Nothing in {where} matches a bag. It has {listing(names, 3) or 'nothing to match'}; "
             f"the bags are {listing(bag_ids, 3)}."
         )
     return matches
+
+
+def match_prefixes(bag_ids: Sequence[str], names: Sequence[str]) -> dict[int, int]:
+    """For each bag, the longest name that its id, or a part of its path, starts with: `P1` for `P1-b`."""
+    positions, matches = {tidy(name): at for at, name in enumerate(names)}, {}
+    for number, bag_id in enumerate(bag_ids):
+        starts = (tail[: end.start()] for tail in _tails(bag_id) for end in _END_OF_WORD.finditer(tail))
+        if found := max((start for start in starts if start in positions), key=len, default=None):
+            matches[number] = positions[found]
+    return matches
+
+
+def _without_zeros(bag_ids: Sequence[str], names: Sequence[str], matches: dict[int, int]) -> dict[int, int]:
+    """A spreadsheet makes `7` of `007`. That is undone where only one bag can be meant."""
+    taken = set(matches.values())
+    free = {name: at for at, name in enumerate(map(tidy, names)) if name.isdigit() and at not in taken}
+    meant = defaultdict(list)
+    for number, bag_id in enumerate(bag_ids if free else ()):
+        if (digits := _tails(bag_id)[-1]).isdigit():
+            meant[digits.lstrip("0") or "0"].append(number)
+    alone = ((meant[name][0], at) for name, at in free.items() if len(meant[name]) == 1)
+    return {number: at for number, at in alone if number not in matches}
 
 
 def _tails(name: str) -> list[str]:

@@ -9,7 +9,7 @@ from typing import Any
 from nextbag_ingest.contents import Contents
 from nextbag_ingest.errors import Option, ReadError, reading
 from nextbag_ingest.options import ReadOptions
-from nextbag_ingest.readers import TABLES, Reader, reader_for
+from nextbag_ingest.readers import BIRDNET, TABLES, Reader, reader_for
 from nextbag_ingest.readers.folders import read_folder
 from nextbag_ingest.readers.tables.names import header_keys
 from nextbag_ingest.source import Source
@@ -33,8 +33,11 @@ def read_unlabeled(data: str | PathLike[str] | Any, options: ReadOptions) -> Sou
 
 def _understood(data: Any, options: ReadOptions) -> tuple[str, Contents]:
     name = str(data) if isinstance(data, Path) else "The data frame"
-    if options.labels_from_folders and not _is_folder(data):
-        raise ReadError(Option("labels_from_folders"), f" needs a folder, which {name} is not")
+    for option in ("labels_from_folders", "bag_per_folder"):
+        if getattr(options, option) and not _is_folder(data):
+            raise ReadError(Option(option), f" needs a folder, which {name} is not")
+    if options.labels_by_prefix and options.labels is None:
+        raise ReadError(Option("labels_by_prefix"), " needs ", Option("labels"))
     contents = _contents(data, options) if options.labels is None else _labeled_contents(data, options)
     for role in ("bag", "label", "group"):
         given = getattr(options, f"{role}_column") is not None
@@ -80,7 +83,7 @@ def _is_table_by_another_name(path: Path, options: ReadOptions) -> bool:
     suffix = path.suffix.lower()
     if suffix in (".txt", ".data") and (options.bag_column or options.text_column):
         return True
-    if suffix != ".txt":
+    if suffix != ".txt" or reader_for(path) is BIRDNET:
         return False
     with reading(path, "text"), path.open(encoding=options.codec, errors="replace") as file:
         first, second = file.readline(2**20), file.readline(2**20)

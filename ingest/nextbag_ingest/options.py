@@ -22,7 +22,9 @@ class ReadOptions:
     sheet: str | None = None
     encoding: str | None = None
     pattern: str | None = None
+    bag_per_folder: bool = False
     labels: str | PathLike[str] | None = None
+    labels_by_prefix: bool = False
     labels_from_folders: bool = False
     classes: Sequence[str] = ()
     positive: str | None = None

@@ -1,6 +1,7 @@
 """An input that has been understood, and streams its bags on demand."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -54,6 +55,8 @@ class Source:
             self._media = match_media(Path(options.media), self.bag_ids)
             contents.notes["media"] = f"{len(self._media):,} of {len(self):,} bags, from {options.media}"
         self._codec = options.codec
+        if contents.classes:
+            options = replace(options, multi_label=True, classes=options.classes or contents.classes)
         self.labels = Labels(name, contents.entries, options, known_classes)
 
     def __len__(self) -> int:
@@ -89,10 +92,11 @@ class Source:
             if not self.featurizer:
                 largest = largest_magnitude(bag.instances)
                 if largest > FEATURE_MAGNITUDE:
-                    raise ReadError(
+                    self.left_out[bag.bag_id] = ReadError(
                         f"{self.name}: bag {bag.bag_id!r} has a value as large as {largest:.3g}; the "
                         f"limit is {FEATURE_MAGNITUDE:g}. If it stands for a missing value, fill it in."
                     )
+                    continue
                 self._sentinels.watch(bag.bag_id, bag.instances, largest)
             yield bag
 
@@ -126,7 +130,7 @@ class Source:
     def has_media_file(self, number: int) -> bool:
         return number in self._media
 
-    def checksums(self, numbers: Sequence[int]) -> Iterable[str]:
+    def checksums(self, numbers: Sequence[int]) -> Iterable[str | ReadError]:
         """Of the photographs or documents from which these bags are made."""
         return self._contents.featurizing.checksums(numbers) if self._contents.featurizing else []
 

@@ -63,9 +63,12 @@ def test_an_iphones_own_format_says_what_to_do(tmp_path):
 
 
 def test_text_files_of_numbers_are_no_documents(tmp_path):
-    write(tmp_path, "a.birdnet.embeddings.txt", "0.0\t3.0\t0.1,-2e-05\n")
+    write(tmp_path, "a.txt", "0.0\t3.0\t0.1,-2e-05\n")
+    write(tmp_path, "b.txt", "% bag, label, features\n1 1 0.10 0.25\n")
+    write(tmp_path, "c.md", "# The year\n1984\n")
     source = read(tmp_path)
-    assert (list(source), "only numbers" in source.left_out["a.birdnet.embeddings.txt"]) == ([], True)
+    assert [bag.bag_id for bag in source] == ["c.md"]
+    assert ["only numbers" in reason for reason in source.left_out.values()] == [True, True]
 
 
 def test_a_folder_of_two_kinds_needs_a_pattern(tmp_path):

@@ -86,7 +86,6 @@ def test_the_npz_form(tmp_path, save, stored):
         ({"bag_ids": [1, 2]}, "2 bag_ids for 3 bags"),
         ({"bag_ids": [1, 2, 1]}, "two bags with the id '1'"),
         ({"bag_ids": np.array([1, 2, 3], object)}, "Object arrays cannot be loaded"),
-        ({"instances": np.where(INSTANCES == 3, np.nan, INSTANCES)}, "bag '1', row 2: feature 2 is missing"),
     ],
 )
 def test_a_faulty_npz(tmp_path, change, message):
@@ -146,14 +145,22 @@ def test_a_torchmil_folder(tmp_path, features):
     ("datasets", "message"),
     [
         ({"coords": [[0, 0]]}, "coordinates but no features"),
-        ({"features": np.ones((2, 4))}, "3 in a.h5, 4 in b.h5|4 in b.h5, 3 in a.h5"),
         ({"features": np.ones((2, 3)), "coords": [[0, 0]]}, "2 instances, but coords"),
     ],
 )
-def test_a_faulty_slide_is_named_before_anything_is_sent(tmp_path, datasets, message):
-    slide(tmp_path / "a.h5", features=np.ones((2, 3)))
+def test_a_faulty_slide_is_named(tmp_path, datasets, message):
     slide(tmp_path / "b.h5", **datasets)
     with pytest.raises(InputError, match=message):
+        read(tmp_path)
+    slide(tmp_path / "a.h5", features=np.ones((2, 3)))
+    source = read(tmp_path)
+    assert ([bag.bag_id for bag in source], message in source.left_out["b"]) == (["a"], True)
+
+
+def test_two_widths_with_no_majority_are_refused(tmp_path):
+    slide(tmp_path / "a.h5", features=np.ones((2, 3)))
+    slide(tmp_path / "b.h5", features=np.ones((2, 4)))
+    with pytest.raises(InputError, match=r"4 in b\.h5, 3 in a\.h5"):
         read(tmp_path)
 
 

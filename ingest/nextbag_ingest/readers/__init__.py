@@ -7,7 +7,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from nextbag_ingest.contents import Contents
-from nextbag_ingest.files import AUDIO_TYPES, FEATURE_SUFFIXES, IMAGE_SUFFIXES, TEXT_SUFFIXES
+from nextbag_ingest.files import AUDIO_TYPES, BIRDNET_SUFFIX, FEATURE_SUFFIXES, IMAGE_SUFFIXES, TEXT_SUFFIXES
 from nextbag_ingest.registry import Registry
 
 
@@ -51,6 +51,8 @@ TABLES = Reader(
 FEATURE_FILES = Reader(
     "feature files", FEATURE_SUFFIXES, f"{__name__}.feature_files:read_feature_files", file_per_bag=True
 )
+BIRDNET = Reader("BirdNET files", [BIRDNET_SUFFIX], f"{__name__}.birdnet:read_birdnet", file_per_bag=True)
+PICTURES = Reader("pictures", IMAGE_SUFFIXES, f"{__name__}.photos:read_photos", file_per_bag=True)
 RECORDINGS = Reader("recordings", [*AUDIO_TYPES], f"{__name__}.recordings:read_recordings", file_per_bag=True)
 
 READERS = Registry(
@@ -59,7 +61,8 @@ READERS = Registry(
     [
         TABLES,
         FEATURE_FILES,
-        Reader("pictures", IMAGE_SUFFIXES, f"{__name__}.photos:read_photos", file_per_bag=True),
+        BIRDNET,
+        PICTURES,
         RECORDINGS,
         Reader("text files", TEXT_SUFFIXES, f"{__name__}.documents:read_documents", file_per_bag=True),
         Reader("NumPy archives", (".npz",), f"{__name__}.npz:read_npz"),
@@ -72,5 +75,5 @@ READERS = Registry(
 
 
 def reader_for(path: Path) -> Reader | None:
-    suffix = path.suffix.lower()
+    suffix = BIRDNET_SUFFIX if path.name.lower().endswith(BIRDNET_SUFFIX) else path.suffix.lower()
     return next((reader for reader in READERS if suffix in reader.suffixes), None)

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -32,9 +33,11 @@ def read_arff(path: Path, options: ReadOptions) -> Contents:
     if "relational" not in kinds:
         columns = [_arff_column(data[name]) for name in names]
         return table_contents(from_frame(pa.table(columns, names=names), str(path), "ARFF"), options)
-    if kinds.index("relational") != 1 or len(names) > 3:
+    classes = names[2:] if len(names) > 3 else []
+    if kinds.index("relational") != 1 or any(set(header[name][1] or "?") - {"0", "1"} for name in classes):
         raise ReadError(
-            f"{path}: expected a bag id, a relational attribute and a class, not {listing(names)}"
+            f"{path}: expected a bag id, a relational attribute and a class, or a 0 or 1 for each class, "
+            f"not {listing(names)}"
         )
     if not len(data):
         raise ReadError(f"{path} has no rows below @data")
@@ -44,16 +47,17 @@ def read_arff(path: Path, options: ReadOptions) -> Contents:
             f"{path}: features must be numeric, unlike {listing(nominal)}. Apply Weka's NominalToBinary."
         )
     owners = np.repeat(np.arange(len(bags)), [len(bag) for bag in bags])
+    labels = _arff_classes(data, classes) if classes else _arff_column(data[names[2]]) if names[2:] else None
     block = Block(
         rows=np.array([number for number, _ in lines[-len(bags) :]])[owners],
         bag=_arff_column(data[names[0]]).take(owners),
         instances=structured_to_unstructured(np.concatenate(bags)),
-        label=_arff_column(data[names[2]]).take(owners) if len(names) == 3 else None,
+        label=None if labels is None else labels.take(owners),
     )
     contents = group_blocks(path, "Weka relational ARFF", [block])
-    contents.notes = dict(
-        zip(("bag attribute", "instances attribute", "label attribute"), names, strict=False)
-    )
+    contents.notes = {"bag attribute": names[0], "instances attribute": names[1]}
+    contents.notes |= {"label attribute": listing(names[2:])} if names[2:] else {}
+    contents.classes = classes
     return contents
 
 
@@ -89,6 +93,13 @@ def _other_fields(path: Path) -> ReadError:
 
 def _arff_column(values: Any) -> pa.Array:
     return pa.array(np.char.decode(values).tolist() if values.dtype.kind == "S" else values)
+
+
+def _arff_classes(data: Any, classes: list[str]) -> pa.Array:
+    """MIML's form. A bag for which any class is unknown stays unlabeled."""
+    rows = zip(*(data[name] for name in classes), strict=True)
+    chosen = (None if b"?" in row else compress(classes, (value == b"1" for value in row)) for row in rows)
+    return pa.array(["" if names is None else f"[{';'.join(names)}]" for names in chosen])
 
 
 def _c45_blocks(path: Path, options: ReadOptions) -> Iterator[Block]:
@@ -141,7 +152,9 @@ def _svmlight_blocks(path: Path, options: ReadOptions) -> Iterator[Block]:
 
 
 def _svmlight_rows(path: Path, options: ReadOptions) -> Iterator[tuple[int, list[str], str]]:
-    for number, line in _lines(path, options, comment="#"):
+    for at, (number, line) in enumerate(_lines(path, options, comment="#")):
+        if at == 0 and all(map(str.isdigit, line.split())):  # Some programs first count rows and features.
+            continue
         head, *pairs = line.partition("#")[0].split(maxsplit=1)
         if head.count(":") != 2:
             raise ReadError(f"{path}, row {number}: expected instance:bag:label, not {head[:40]!r}")

@@ -16,6 +16,7 @@ Spans = list[tuple[int, int]]
 
 MAX_SPANS = 50_000
 _NUMBERS = re.compile(r"\s*[-+.\d][-+\d\s.,;eE]*")
+_COMMENT = re.compile(r"\A(\s*(%|#|//).*\n)+(?=.*\d[\s,;]+[-+.\d])")
 
 
 def read_documents(folder: Path, files: list[Path], options: ReadOptions) -> Contents:
@@ -83,7 +84,7 @@ def document_contents(
 
 def _read_document(path: Path, codec: str) -> str:
     text = read_text(path, codec)
-    if _NUMBERS.fullmatch(text):
+    if _NUMBERS.fullmatch(_COMMENT.sub("", text)):
         raise ReadError(f"{path} holds only numbers. Save features as .npy files, or as one CSV table.")
     return text
 

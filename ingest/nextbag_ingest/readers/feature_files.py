@@ -1,15 +1,17 @@
 """One `.npy` or `.h5` file for each bag, as CLAM, TRIDENT and torchmil write them."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from nextbag_ingest.classes import label_text
 from nextbag_ingest.contents import Contents, Entry, Loaded, checked_features
-from nextbag_ingest.errors import ReadError, reading
+from nextbag_ingest.errors import ReadError, attempt, attempting, reading
 from nextbag_ingest.files import relative_name
 from nextbag_ingest.options import ReadOptions
 from nextbag_ingest.text import cell_text, listing
@@ -17,35 +19,67 @@ from nextbag_ingest.text import cell_text, listing
 FEATURE_DATASETS = ("features", "feats", "embeddings")
 
 
+class _File(NamedTuple):
+    size: int
+    width: int
+    is_placed: bool
+    label: str | None
+
+
 def read_feature_files(folder: Path, files: list[Path], options: ReadOptions) -> Contents:
-    entries, shapes, placed = [], [], 0
-    for path in files:
+    def describe(path: Path) -> _File:
         with _opened(path, folder) as (features, coords):
-            shapes.append(_shape(path, features))
-            if coords is not None and (coords.ndim != 2 or len(coords) != shapes[-1][0]):
-                raise ReadError(f"{path} has {shapes[-1][0]:,} instances, but coords of shape {coords.shape}")
-            placed += coords is not None
-        entries.append(
-            Entry(relative_name(path.with_suffix(""), folder), shapes[-1][0] or None, _label(path, folder))
+            size, width = _shape(path, features)
+            if not size:  # A slide on which no tissue was found.
+                raise ReadError(f"{path} has no instances")
+            return _File(size, width, _is_placed(path, size, coords), _label(path, folder))
+
+    found = [attempt(describe, path) for path in files]
+    width = usual_width(
+        folder, {p: f.width for p, f in zip(files, found, strict=True) if isinstance(f, _File)}
+    )
+    if width is None:
+        raise next(error for error in found if isinstance(error, ReadError))
+
+    def load(number: int) -> Loaded:
+        path, file = files[number], found[number]
+        if isinstance(file, ReadError):
+            raise file
+        with _opened(path, folder) as (features, coords):
+            instances = checked_features(np.array(features).reshape(file.size, -1), str(path), width)
+            places = np.asarray(coords).reshape(file.size, -1).tolist() if file.is_placed else []
+        return Loaded(instances, [{"coords": xy} for xy in places] or None)
+
+    entries = [
+        Entry(
+            relative_name(path.with_suffix(""), folder), *((f.size, f.label) if isinstance(f, _File) else ())
         )
-    widths = {width: path for path, (size, width) in reversed(list(zip(files, shapes, strict=True))) if size}
-    if len(widths) > 1:
-        found = listing(f"{width:,} in {relative_name(path, folder)}" for width, path in widths.items())
-        raise ReadError(f"{folder}: the files differ in their number of features: {found}")
-
-    def load(numbers: Sequence[int]) -> Iterator[Loaded | ReadError]:
-        for number in numbers:
-            path = files[number]
-            if not entries[number].size:  # A slide on which no tissue was found.
-                yield ReadError(f"{path} has no instances")
-                continue
-            with _opened(path, folder) as (features, coords):
-                instances = checked_features(np.array(features).reshape(shapes[number]), str(path))
-                places = None if coords is None else [{"coords": xy} for xy in np.asarray(coords).tolist()]
-            yield Loaded(instances, places)
-
+        for path, f in zip(files, found, strict=True)
+    ]
+    placed = sum(isinstance(file, _File) and file.is_placed for file in found)
     notes = {"coordinates": f"kept for {placed:,} bags"} if placed else {}
-    return Contents("one feature file for each bag", entries, next(iter(widths), 0), load, notes)
+    return Contents("one feature file for each bag", entries, width, attempting(load), notes)
+
+
+def usual_width(folder: Path, widths: Mapping[Path, int]) -> int | None:
+    """The number of features that most files have. The others are left out, unless there is no majority."""
+    for width, count in Counter(widths.values()).most_common(1):
+        if 2 * count > len(widths):
+            return width
+        first = {width: path for path, width in reversed(list(widths.items()))}
+        found = listing(f"{width:,} in {relative_name(path, folder)}" for width, path in first.items())
+        raise ReadError(f"{folder}: the files differ in their number of features: {found}")
+    return None
+
+
+def _is_placed(path: Path, size: int, coords: Any | None) -> bool:
+    """A whole slide's one vector comes with the coordinates of the patches that it was made from."""
+    if coords is None:
+        return False
+    fits = coords.ndim > 1 and math.prod(coords.shape[:-1]) == size
+    if not fits and size > 1:
+        raise ReadError(f"{path} has {size:,} instances, but coords of shape {coords.shape}")
+    return bool(fits)
 
 
 @contextmanager

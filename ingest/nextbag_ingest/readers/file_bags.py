@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from nextbag_ingest.contents import Contents, Entry, Featurizing, Loaded, Media
-from nextbag_ingest.errors import ReadError
+from nextbag_ingest.errors import ReadError, attempt, attempting
 from nextbag_ingest.featurizers import Featurizer, advice_on
 from nextbag_ingest.files import file_checksum, relative_name
 
@@ -28,11 +28,11 @@ def file_contents(
     """`check` raises what `load` would, without computing features."""
 
     def each(work: Callable[[Path], T], numbers: Iterable[int]) -> Iterator[T | ReadError]:
-        return _on_all_cores(partial(attempt, work), (files[number] for number in numbers))
+        return on_all_cores(partial(attempt, work), (files[number] for number in numbers))
 
     featurizing = Featurizing(
         featurizer.record,
-        checksums=lambda numbers: (file_checksum(files[number]) for number in numbers),
+        checksums=attempting(lambda number: file_checksum(files[number])),
         media=partial(each, media),
     )
     return Contents(
@@ -46,14 +46,7 @@ def file_contents(
     )
 
 
-def attempt(work: Callable[[Path], T], path: Path) -> T | ReadError:
-    try:
-        return work(path)
-    except ReadError as error:
-        return error
-
-
-def _on_all_cores(work: Callable[[Path], T], paths: Iterable[Path]) -> Iterator[T]:
+def on_all_cores(work: Callable[[Path], T], paths: Iterable[Path]) -> Iterator[T]:
     """In order, and only a little ahead of the consumer. Decoding and filtering release the GIL."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     pending: deque[Future[T]] = deque()

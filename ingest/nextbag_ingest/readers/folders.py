@@ -10,10 +10,16 @@ from nextbag_ingest.contents import Contents
 from nextbag_ingest.errors import Option, ReadError
 from nextbag_ingest.files import FEATURE_SUFFIXES, list_files, relative_name
 from nextbag_ingest.options import ReadOptions
-from nextbag_ingest.readers import FEATURE_FILES, READERS, RECORDINGS, TABLES, Reader, reader_for
+from nextbag_ingest.readers import BIRDNET, FEATURE_FILES, READERS, RECORDINGS, TABLES, Reader, reader_for
 from nextbag_ingest.text import listing
 
-FEATURE_FOLDERS = ("h5_files/", "features*/", "*px_overlap/features*/", "features/features*/")
+FEATURE_FOLDERS = (
+    "h5_files/",
+    "features*/",
+    "*px_overlap/features*/",
+    "features/features*/",
+    "patches_*/features/features*/",
+)
 """Where CLAM, TRIDENT and torchmil put them."""
 _COMPANION = re.compile(r"(readme|licen[cs]e|citation)\b.*|.*\.(db|ini|xml|ya?ml|log|py)", re.IGNORECASE)
 
@@ -30,7 +36,12 @@ def read_folder(folder: Path, options: ReadOptions) -> Contents:
         ]
     reader = _reader(folder, files, options)
     chosen = [path for path in files if reader_for(path) is reader]
-    contents = reader.read(folder, chosen, options)
+    if options.bag_per_folder:
+        from nextbag_ingest.readers.tiles import read_subfolders
+
+        contents = read_subfolders(reader, folder, chosen, options)
+    else:
+        contents = reader.read(folder, chosen, options)
     if others := [path for path in files if reader_for(path) is not reader]:
         contents.notes["other files, ignored"] = listing((relative_name(path, folder) for path in others), 4)
         if contents.featurizing is not None:
@@ -87,15 +98,16 @@ def _reader(folder: Path, files: list[Path], options: ReadOptions) -> Reader:
         found += " Import tables one at a time." if {".csv", ".parquet"} & suffixes.keys() else ""
         matching = f" that match {options.pattern!r}" if options.pattern else ""
         raise ReadError(f"{folder} has no {wanted}{matching}.{found}")
-    if options.media is not None and FEATURE_FILES in readers:
-        return FEATURE_FILES
-    if 2 * readers[FEATURE_FILES] > readers[RECORDINGS]:
+    features = max((FEATURE_FILES, BIRDNET), key=readers.__getitem__)
+    if options.media is not None and features in readers:
+        return features
+    if 2 * readers[features] > readers[RECORDINGS]:
         del readers[RECORDINGS]  # They are what the features were made from.
     (reader, count), *others = readers.most_common()
     # A README or a logo is no second kind.
     if others and 2 * others[0][1] > count:
         found = " and ".join(f"{count:,} {reader.name}" for reader, count in readers.most_common())
-        example = next(suffix for suffix, _ in suffixes.most_common() if suffix in reader.suffixes)
+        example = max(reader.suffixes, key=suffixes.__getitem__)
         raise ReadError(
             f"{folder} has {found}. Choose some, such as with ", Option("pattern", f"*{example}"), "."
         )

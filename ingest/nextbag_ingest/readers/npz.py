@@ -2,6 +2,7 @@
 
 import zipfile
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -10,7 +11,7 @@ from numpy.lib import format as npy
 
 from nextbag_ingest.classes import label_text
 from nextbag_ingest.contents import Contents, Entry, Loaded, checked_features
-from nextbag_ingest.errors import ReadError, reading
+from nextbag_ingest.errors import ReadError, attempt, reading
 from nextbag_ingest.options import ReadOptions
 from nextbag_ingest.text import cell_text, listing, tidy
 
@@ -50,7 +51,7 @@ def read_npz(path: Path, options: ReadOptions) -> Contents:
         Entry(tidy(i), size, label_text(label), tidy(group) or None) for i, size, label, group in columns
     ]
 
-    def load(numbers: Sequence[int]) -> Iterator[Loaded]:
+    def load(numbers: Sequence[int]) -> Iterator[Loaded | ReadError]:
         with reading(path, KIND), zipfile.ZipFile(path) as archive, archive.open("instances.npy") as member:
             # An array saved column by column has no row that can be read alone.
             whole = npy.read_array(member) if by_column else None
@@ -64,7 +65,9 @@ def read_npz(path: Path, options: ReadOptions) -> Contents:
                     values = np.frombuffer(data, dtype).reshape(sizes[number], shape[1])
                 else:
                     values = whole[starts[number] : starts[number + 1]]
-                yield Loaded(checked_features(values, f"{path}, bag {entries[number].bag_id!r}"))
+                where = f"{path}, bag {entries[number].bag_id!r}"
+                instances = attempt(partial(checked_features, where=where), values)
+                yield instances if isinstance(instances, ReadError) else Loaded(instances)
 
     return Contents(KIND, entries, shape[1], load)
 

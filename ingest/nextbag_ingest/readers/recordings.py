@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from nextbag_ingest.contents import Contents, Loaded, Matrix
+from nextbag_ingest.errors import attempt
 from nextbag_ingest.featurizers import SoundFeaturizer, make_featurizer
 from nextbag_ingest.options import ReadOptions
-from nextbag_ingest.readers.file_bags import attempt, file_contents
+from nextbag_ingest.readers.file_bags import file_contents
 from nextbag_ingest.readers.sound import check_sound, playable, windows
 
 BATCH_WINDOWS = 16

@@ -46,7 +46,8 @@ def _blocks(file: CsvFile, width: int, skip: int, ragged: dict[int, str]) -> Ite
 
     names = list(map(str, range(width)))
     options = csv.ReadOptions(use_threads=False, block_size=BLOCK_BYTES, column_names=names)
-    options.skip_rows_after_names, options.encoding = skip, file.codec.removesuffix("-sig")
+    # Python decodes even UTF-8: Arrow could only print the error of a row that it sets aside.
+    options.skip_rows_after_names, options.encoding = skip, file.codec
     syntax = csv.ParseOptions(delimiter=file.delimiter, newlines_in_values=True, ignore_empty_lines=False)
     syntax.invalid_row_handler = set_aside
     as_text = csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()))

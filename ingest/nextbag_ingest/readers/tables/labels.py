@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 from nextbag_ingest.contents import Contents
-from nextbag_ingest.errors import ReadError
-from nextbag_ingest.matching import match
+from nextbag_ingest.errors import Option, ReadError
+from nextbag_ingest.matching import NoMatch, match, match_prefixes
 from nextbag_ingest.options import ReadOptions
 from nextbag_ingest.readers.tables.gathering import Gathered
 from nextbag_ingest.readers.tables.names import SPLIT
@@ -22,20 +22,22 @@ def share_options(table: Table, options: ReadOptions) -> tuple[ReadOptions, Read
     meta = [name for name in options.meta_columns if column_key(name) in keys]
     moved: dict[str, Any] = dict.fromkeys(shared.keys() - {"bag_column"})
     kept = [name for name in options.meta_columns if name not in meta]
-    return replace(options, meta_columns=kept, **moved), ReadOptions(meta_columns=meta, **shared)
+    for_labels = ReadOptions(meta_columns=meta, labels_by_prefix=options.labels_by_prefix, **shared)
+    return replace(options, meta_columns=kept, **moved), for_labels
 
 
 def apply_labels(table: Table, contents: Contents, options: ReadOptions) -> None:
     roles = _roles(table, options)
     known = Gathered(roles, places={}).entries
-    matches = match([entry.bag_id for entry in contents.entries], [row.bag_id for row in known], table.name)
+    matches = _matches(contents, [row.bag_id for row in known], table, options)
     for number, at in matches.items():
         entry, row = contents.entries[number], known[at]
         if entry.label and row.label and entry.label.casefold() != row.label.casefold():
             raise ReadError(
                 f"Bag {entry.bag_id!r} is labeled {entry.label!r}, but {row.label!r} in {table.name}"
             )
-        entry.label, entry.group = row.label or entry.label, row.group or entry.group
+        entry.label = row.label or entry.label
+        entry.group = row.group or entry.group or (row.bag_id if options.labels_by_prefix else None)
         entry.meta = {**entry.meta, **row.meta}
 
     shown = "; ".join(f"{role}: {columns}" for role, columns in roles.shown().items())
@@ -44,8 +46,23 @@ def apply_labels(table: Table, contents: Contents, options: ReadOptions) -> None
         contents.notes["rows with no bag"] = listing(known[at].bag_id for at in unused)
 
 
+def _matches(contents: Contents, names: list[str], table: Table, options: ReadOptions) -> dict[int, int]:
+    bag_ids = [entry.bag_id for entry in contents.entries]
+    if options.labels_by_prefix and (matches := match_prefixes(bag_ids, names)):
+        return matches
+    try:
+        return match(bag_ids, names, table.name)
+    except NoMatch as error:
+        if not match_prefixes(bag_ids, names):
+            raise
+        advice = " To give each row to the bags whose ids start with its own, use "
+        raise ReadError(*error.parts, advice, Option("labels_by_prefix"), ".") from None
+
+
 def _roles(table: Table, options: ReadOptions) -> Roles:
     roles = Roles(table, replace(options, text_column=(), feature_columns=()))
+    if options.labels_by_prefix and not roles[BAG]:  # A table of patients.
+        roles[BAG], roles[GROUP] = roles[GROUP], []
     if not roles[BAG]:
         if not (table.headerless and [column.at for column in roles.free] == [0, 1]):
             raise roles.ask_for(BAG, "the bag ids")
