@@ -12,7 +12,7 @@ from tests.service.wire import operations
 PUBLIC = {"/healthz", "/readyz", "/", "/page/{name}", "/docs", "/docs/{name}", "/openapi.json"}
 FOR_ANNOTATORS = {
     *("GET ", "GET /next-query", "GET /display", "GET /media"),
-    *("POST /answers", "GET /answers", "DELETE /answers/{answer}"),
+    *("POST /answers", "GET /answers", "GET /skips", "DELETE /answers/{answer}"),
     *("POST /leases/renew", "POST /leases/release"),
 }
 ORIGIN = "https://labels.example:8443"
