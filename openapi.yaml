@@ -565,6 +565,7 @@ paths:
                 bag_id: img/042.jpg
                 meta: {}
                 media_type: image/jpeg
+                size: 1
                 instance_meta:
                 - box:
                   - 0.1
@@ -586,15 +587,100 @@ paths:
         minLength: 1
       example: apples
   /v1/sessions/{session}/media:
+    put:
+      parameters:
+      - in: query
+        name: bag_id
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 1024
+        required: true
+      responses:
+        '204':
+          description: No Content
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: Attach the body to a bag, as its picture, recording or text
+      tags:
+      - Media
+      operationId: put_media
+      requestBody:
+        required: true
+        content:
+          image/jpeg:
+            schema:
+              type: string
+              format: binary
+            example: (the file's bytes)
+          image/png:
+            schema:
+              type: string
+              format: binary
+            example: (the file's bytes)
+          image/webp:
+            schema:
+              type: string
+              format: binary
+            example: (the file's bytes)
+          image/gif:
+            schema:
+              type: string
+              format: binary
+            example: (the file's bytes)
+          image/tiff:
+            schema:
+              type: string
+              format: binary
+            example: (the file's bytes)
+          audio/wav:
+            schema:
+              type: string
+              format: binary
+            example: (the file's bytes)
+          audio/mpeg:
+            schema:
+              type: string
+              format: binary
+            example: (the file's bytes)
+          audio/ogg:
+            schema:
+              type: string
+              format: binary
+            example: (the file's bytes)
+          audio/flac:
+            schema:
+              type: string
+              format: binary
+            example: (the file's bytes)
+          audio/mp4:
+            schema:
+              type: string
+              format: binary
+            example: (the file's bytes)
+          text/plain:
+            schema:
+              type: string
+              format: binary
+            example: (the file's bytes)
+    parameters:
+    - in: path
+      name: session
+      required: true
+      schema:
+        type: string
+        minLength: 1
+      example: apples
     post:
       responses:
         '204':
           description: No Content
         default:
           $ref: '#/components/responses/Problem'
-      summary: Attach a picture, an audio clip or a text to each of some bags
+      summary: Attach a picture, a recording or a text to each of some bags
+      description: Each file is given as base64, or as the parts that were sent beforehand.
       tags:
-      - Bags
+      - Media
       operationId: add_media
       requestBody:
         required: true
@@ -607,14 +693,6 @@ paths:
               - bag_id: img/042.jpg
                 content_type: text/plain
                 data: SGVsbG8=
-    parameters:
-    - in: path
-      name: session
-      required: true
-      schema:
-        type: string
-        minLength: 1
-      example: apples
     get:
       parameters:
       - in: query
@@ -680,10 +758,259 @@ paths:
               example: (the file's bytes)
         default:
           $ref: '#/components/responses/Problem'
-      summary: Download a bag's media
+        '206':
+          description: The range that was asked for.
+          content:
+            image/jpeg:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+            image/png:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+            image/webp:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+            image/gif:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+            audio/wav:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+            audio/mpeg:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+            audio/ogg:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+            audio/flac:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+            audio/mp4:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+            text/plain:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+      summary: Download a bag's media, or a range of it
+      description: Of a tiled picture, this gives an overview as JPEG.
       tags:
-      - Bags
+      - Media
       operationId: get_media
+  /v1/sessions/{session}/media/parts:
+    put:
+      parameters:
+      - in: query
+        name: sha256
+        schema:
+          type: string
+          pattern: ^[0-9a-f]{64}$(?!\n)
+        required: true
+      responses:
+        '204':
+          description: No Content
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: Send one part of a file
+      description: Each part but a file's last has 32 MiB. One that is not attached to a bag within a day is deleted.
+      tags:
+      - Media
+      operationId: put_media_part
+      requestBody:
+        required: true
+        content:
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+            example: (the file's bytes)
+    parameters:
+    - in: path
+      name: session
+      required: true
+      schema:
+        type: string
+        minLength: 1
+      example: apples
+    get:
+      parameters:
+      - in: query
+        name: sha256
+        schema:
+          type: string
+          pattern: ^[0-9a-f]{64}$(?!\n)
+        required: true
+      responses:
+        '204':
+          description: No Content
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: Ask whether a part has arrived, to resume an upload
+      tags:
+      - Media
+      operationId: find_media_part
+  /v1/sessions/{session}/media/info:
+    get:
+      parameters:
+      - in: query
+        name: bag_id
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 1024
+        required: true
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/MediaInfo'
+              example:
+                content_type: audio/flac
+                size: 201326592
+                url: v1/media?link=...
+                seconds: 3600.0
+                sample_rate: 48000
+                spectrogram_seconds: 699.0
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: Get the size of a bag's media, and a link to it
+      tags:
+      - Media
+      operationId: get_media_info
+    parameters:
+    - in: path
+      name: session
+      required: true
+      schema:
+        type: string
+        minLength: 1
+      example: apples
+  /v1/sessions/{session}/media/tile:
+    get:
+      parameters:
+      - in: query
+        name: bag_id
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 1024
+        required: true
+      - in: query
+        name: level
+        description: 0 is the finest.
+        schema:
+          type: integer
+          minimum: 0
+        required: true
+      - in: query
+        name: column
+        schema:
+          type: integer
+          minimum: 0
+        required: true
+      - in: query
+        name: row
+        schema:
+          type: integer
+          minimum: 0
+        required: true
+      responses:
+        '200':
+          description: The file.
+          content:
+            image/jpeg:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: Download one tile of a slide or a large photograph
+      tags:
+      - Media
+      operationId: get_tile
+    parameters:
+    - in: path
+      name: session
+      required: true
+      schema:
+        type: string
+        minLength: 1
+      example: apples
+  /v1/sessions/{session}/media/spectrogram:
+    get:
+      parameters:
+      - in: query
+        name: bag_id
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 1024
+        required: true
+      - in: query
+        name: start
+        description: In seconds.
+        schema:
+          type: number
+          minimum: 0.0
+        required: true
+      - in: query
+        name: end
+        schema:
+          type: number
+          minimum: 0.0
+        required: true
+      - in: query
+        name: hertz
+        description: The top of the picture; by default, half the sample rate.
+        schema:
+          type: number
+          minimum: 100.0
+        required: false
+      responses:
+        '200':
+          description: The file.
+          content:
+            image/jpeg:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: Draw a stretch of a recording
+      tags:
+      - Media
+      operationId: get_spectrogram
+    parameters:
+    - in: path
+      name: session
+      required: true
+      schema:
+        type: string
+        minLength: 1
+      example: apples
   /v1/sessions/{session}/next-query:
     get:
       parameters:
@@ -1944,11 +2271,135 @@ paths:
       tags:
       - Health
       operationId: get_metrics
+  /v1/media:
+    get:
+      parameters:
+      - in: query
+        name: link
+        schema:
+          type: string
+        required: true
+      responses:
+        '200':
+          description: The file.
+          content:
+            image/jpeg:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+            image/png:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+            image/webp:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+            image/gif:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+            audio/wav:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+            audio/mpeg:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+            audio/ogg:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+            audio/flac:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+            audio/mp4:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+            text/plain:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+        default:
+          $ref: '#/components/responses/Problem'
+        '206':
+          description: The range that was asked for.
+          content:
+            image/jpeg:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+            image/png:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+            image/webp:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+            image/gif:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+            audio/wav:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+            audio/mpeg:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+            audio/ogg:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+            audio/flac:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+            audio/mp4:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+            text/plain:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+      summary: Download the media that a link names, or a range of it
+      tags:
+      - Media links
+      operationId: get_linked_media
+      security: []
 tags:
 - name: Sessions
   description: A session holds a pool of bags, their labels and a model.
 - name: Bags
   description: The pool, and what annotators see of it.
+- name: Media
+  description: What annotators look at or listen to.
 - name: Queries
   description: Which bag to label next, and who has which.
 - name: Answers
@@ -1963,6 +2414,8 @@ tags:
   description: Who may do what.
 - name: Health
   description: For load balancers and monitoring.
+- name: Media links
+  description: For players that can send no token.
 openapi: 3.1.0
 components:
   schemas:
@@ -2576,6 +3029,9 @@ components:
           type:
           - string
           - 'null'
+        size:
+          type: integer
+          description: The number of instances.
         instance_meta:
           type:
           - array
@@ -2587,6 +3043,7 @@ components:
       - bag_id
       - media_type
       - meta
+      - size
       additionalProperties: false
     MediaFile:
       type: object
@@ -2602,6 +3059,7 @@ components:
           - image/png
           - image/webp
           - image/gif
+          - image/tiff
           - audio/wav
           - audio/mpeg
           - audio/ogg
@@ -2611,10 +3069,28 @@ components:
         data:
           type: string
           format: byte
+          description: A small file itself.
+        parts:
+          type: array
+          minItems: 1
+          maxItems: 2048
+          description: 'In the place of `data`: the parts that were sent, in order.'
+          items:
+            type: string
+            pattern: ^[0-9a-f]{64}$(?!\n)
+        start:
+          type: integer
+          minimum: 0
+          maximum: 33554432
+          description: Where the file starts, if it shares one part.
+        size:
+          type: integer
+          minimum: 0
+          maximum: 68719476736
+          description: The file's bytes; goes with `parts`.
       required:
       - bag_id
       - content_type
-      - data
       additionalProperties: false
     NewMedia:
       type: object
@@ -2627,6 +3103,56 @@ components:
             $ref: '#/components/schemas/MediaFile'
       required:
       - media
+      additionalProperties: false
+    Level:
+      type: object
+      properties:
+        width:
+          type: integer
+        height:
+          type: integer
+        tile_width:
+          type: integer
+        tile_height:
+          type: integer
+      required:
+      - height
+      - tile_height
+      - tile_width
+      - width
+      additionalProperties: false
+    MediaInfo:
+      type: object
+      properties:
+        content_type:
+          type: string
+        size:
+          type: integer
+          description: In bytes.
+        url:
+          type: string
+          description: Gives the media without a token, for a week. Relative to the service.
+        levels:
+          description: Of a tiled picture, the finest first.
+          type: array
+          items:
+            $ref: '#/components/schemas/Level'
+        microns_per_pixel:
+          type:
+          - number
+          - 'null'
+        seconds:
+          type: number
+          description: Of a recording that has a spectrogram.
+        sample_rate:
+          type: integer
+        spectrogram_seconds:
+          type: number
+          description: The most that one spectrogram shows.
+      required:
+      - content_type
+      - size
+      - url
       additionalProperties: false
     KeyInstance:
       type: object

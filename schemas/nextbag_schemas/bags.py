@@ -1,6 +1,5 @@
 """Bags going in, and bags listed."""
 
-import base64
 from typing import Any, ClassVar
 
 from marshmallow import ValidationError, fields
@@ -128,30 +127,7 @@ class BagPage(Page):
 
 
 class Display(BagSummary):
+    size = fields.Integer(required=True, metadata=about("The number of instances."))
     instance_meta = InstanceMeta()
 
-    example: ClassVar = BagSummary.example | {"instance_meta": [{"box": [0.1, 0.2, 0.4, 0.6]}]}
-
-
-class Base64(fields.Field[bytes]):
-    def _deserialize(self, value: Any, attr: str | None, data: Any, **kwargs: Any) -> bytes:
-        try:
-            content = base64.b64decode(value, validate=True)
-        except (TypeError, ValueError) as error:
-            raise ValidationError("Not valid base64.") from error
-        if len(content) > limits.MEDIA_BYTES:
-            raise ValidationError(f"Larger than {limits.MEDIA_BYTES:,} bytes.")
-        return content
-
-
-class MediaFile(BagArgs):
-    content_type = fields.String(required=True, validate=OneOf(limits.MEDIA_TYPES))
-    data = Base64(required=True, metadata={"type": "string", "format": "byte"})
-
-
-class NewMedia(Schema):
-    media = ShortList(fields.Nested(MediaFile), 1, limits.MEDIA_PER_CALL, required=True)
-
-    example: ClassVar = {
-        "media": [{"bag_id": "img/042.jpg", "content_type": "text/plain", "data": "SGVsbG8="}]
-    }
+    example: ClassVar = BagSummary.example | {"size": 1, "instance_meta": [{"box": [0.1, 0.2, 0.4, 0.6]}]}

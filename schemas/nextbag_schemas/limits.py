@@ -16,7 +16,8 @@ NPZ_SIDE_ARRAY_BYTES = 256 * MIB  # `offsets`, `bag_ids`, `labels` and `groups`,
 NPZ_INFLATION = 100  # deflate reaches 1,032 on a run of zeros
 NPZ_FREE_INFLATION_BYTES = 64 * MIB  # sparse features and padded ids may inflate this far at any ratio
 BACKUP_BYTES = 4096 * GIB
-MEDIA_BYTES = 32 * MIB
+MEDIA_BYTES = 32 * MIB  # one part of a file, or a file within JSON
+MEDIA_FILE_BYTES = 64 * GIB
 META_BYTES = 64 * KIB
 INSTANCE_META_BYTES = 64 * MIB
 META_DEPTH = 16
@@ -48,6 +49,7 @@ MEDIA_TYPES = (
     "image/png",
     "image/webp",
     "image/gif",
+    "image/tiff",
     "audio/wav",
     "audio/mpeg",
     "audio/ogg",

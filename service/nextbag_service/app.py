@@ -19,6 +19,7 @@ from nextbag_service.views import (
     bags,
     health,
     jobs,
+    media,
     pages,
     progress,
     queries,
@@ -84,14 +85,16 @@ def create_app(store: Store, admin_token: str, allowed_origins: Sequence[str] = 
             "Retry-After",
             "X-Request-Id",
             "Content-Disposition",
+            "Content-Range",
             "Nextbag-Model-Version",
             "Nextbag-Stale",
         ]
         CORS(app, resources="/v1/.*", origins=origins, expose_headers=exposed, max_age=600)
 
     api = Api(app)
-    for views in (sessions, bags, queries, answers, results, progress, jobs, tokens, health):
+    for views in (sessions, bags, media, queries, answers, results, progress, jobs, tokens, health):
         api.register_blueprint(views.routes)
+    api.register_blueprint(media.linked_routes)
     app.register_blueprint(pages.routes)
     register_error_handlers(app)
     return app

@@ -7,7 +7,7 @@ import gc
 import json
 import tempfile
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from typing import IO, Any, NamedTuple, TypeVar
 
 import msgspec
@@ -65,21 +65,28 @@ def _read_block() -> bytes:
         raise BadRequest("The body broke off, or its chunks are malformed.") from None
 
 
-@contextlib.contextmanager
-def spooled_body(max_bytes: int, advice: str = "") -> Iterator[tuple[IO[bytes], int]]:
-    """The whole body and its length. A chunked one has no length to check beforehand."""
+def body_blocks(max_bytes: int, advice: str = "") -> Generator[bytes]:
+    """Raises at the end if the body is not whole. A chunked one has no length to check beforehand."""
     announced, length = request.content_length or 0, 0
     _check_length(announced, max_bytes, advice)
-    files = service().store.blobs.files
+    while block := _read_block():
+        length += len(block)
+        _check_length(length, max_bytes, advice)
+        yield block
+    if length < announced:
+        raise BadRequest(f"The body ended after {length:,} of its {announced:,} bytes.")
+
+
+@contextlib.contextmanager
+def spooled_body(max_bytes: int, advice: str = "") -> Iterator[tuple[IO[bytes], int]]:
+    """The whole body and its length."""
+    files, length = service().store.blobs.files, 0
     with tempfile.SpooledTemporaryFile(BLOCK_BYTES, dir=str(files.scratch)) as spool:
-        while block := _read_block():
+        for block in body_blocks(max_bytes, advice):
             length += len(block)
-            _check_length(length, max_bytes, advice)
             if length > BLOCK_BYTES and files.room() < len(block):  # the rest of the disk is for labels
                 raise OSError(errno.ENOSPC, "No room for the body")
             spool.write(block)
-        if length < announced:
-            raise BadRequest(f"The body ended after {length:,} of its {announced:,} bytes.")
         spool.seek(0)
         yield spool, length
 

@@ -11,6 +11,7 @@ from typing import IO, Any
 
 import orjson
 
+from nextbag_store import media
 from nextbag_store.blobs import BLOCK_BYTES, Pins
 from nextbag_store.copying import read_contents, replay
 from nextbag_store.errors import Invalid, Missing, Unavailable, Unsafe
@@ -28,7 +29,7 @@ MANIFEST_BYTES = 2 * 1024**3
 def _digests(manifest: Mapping[str, Any]) -> set[str]:
     segments = [event["segment"] for event in manifest["events"] if event["kind"] == "bags"]
     features = {digest for segment in segments for digest in segment["blobs"].values()}
-    return features | {place["blob"] for _, place in manifest["media"]}
+    return features | media.blobs_of(place for _, place in manifest["media"])
 
 
 def _header(name: str, size: int) -> bytes:

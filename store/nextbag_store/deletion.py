@@ -1,6 +1,5 @@
 """Deleting one bag, so that nothing of it stays in the log or in a file."""
 
-import os
 from collections import defaultdict
 
 from nextbag_store import jobs, media
@@ -18,13 +17,14 @@ def _repacked(pins: Pins, places: dict[int, Place]) -> dict[int, Place]:
     """New places for the media that share a file with any that is deleted or was replaced."""
     by_blob: dict[str, dict[int, Place]] = defaultdict(dict)
     for bag, place in places.items():
-        by_blob[place["blob"]][bag] = place
+        if "more_blobs" not in place:  # a file of several parts shares none
+            by_blob[place["blob"]][bag] = place
     moved: dict[int, Place] = {}
     for blob, packed in by_blob.items():
-        with pins.files.open(blob) as file:
-            in_use = sum({place["start"]: place["size"] for place in packed.values()}.values())
-            if os.fstat(file.fileno()).st_size == in_use:
-                continue
+        if pins.files.size(blob) == sum(
+            {place["start"]: place["size"] for place in packed.values()}.values()
+        ):
+            continue
         kept = [
             (bag, place["content_type"], media.content(pins.files, place)) for bag, place in packed.items()
         ]
@@ -44,7 +44,7 @@ def _delete(session: StoredSession, pins: Pins, bag_id: str) -> None:
     places.pop(bag, None)
     moved = _repacked(pins, places)
     needed = {digest for entry in uploads.values() for digest in entry["blobs"].values()}
-    needed |= {place["blob"] for place in (places | moved).values()}
+    needed |= media.blobs_of((places | moved).values())
     session.write(
         "delete_bag",
         bag=bag,
@@ -55,7 +55,7 @@ def _delete(session: StoredSession, pins: Pins, bag_id: str) -> None:
         segment=uploads[upload],
         media=media.encoded(moved),
         old_files=list(kept_before - needed),
-        new_files=list(needed - kept_before),
+        new_files=list(needed - kept_before | media.blobs_of(moved.values())),
         **unchanged,
     )
 

@@ -36,6 +36,14 @@ class Files:
     def open(self, digest: str) -> BinaryIO:
         return (self.folder / digest).open("rb")
 
+    def read(self, digest: str, start: int, size: int) -> bytes:
+        with (self.folder / digest).open("rb") as file:
+            file.seek(start)
+            return file.read(size)
+
+    def size(self, digest: str) -> int:
+        return (self.folder / digest).stat().st_size
+
     def room(self) -> float:
         """Files leave the last of the disk to Redis, which can neither label nor delete on a full one."""
         usage = shutil.disk_usage(self.folder)

@@ -72,6 +72,19 @@ class S3Files(Files):
             on_failure.pop_all()
             return opened
 
+    def read(self, digest: str, start: int, size: int) -> bytes:
+        """Fetches no more than that: one tile is not worth its whole file."""
+        with contextlib.suppress(FileNotFoundError):
+            return super().read(digest, start, size)
+        with _reaching_s3():
+            return bytes(obstore.get_range(self._bucket, digest, start=start, length=size))
+
+    def size(self, digest: str) -> int:
+        with contextlib.suppress(FileNotFoundError):
+            return super().size(digest)
+        with _reaching_s3():
+            return obstore.head(self._bucket, digest)["size"]
+
     def put(self, digest: str, written: Path) -> None:
         is_small = written.stat().st_size <= SMALL_FILE_BYTES
         bucket = self._bucket if is_small else self._bucket_for_large_uploads

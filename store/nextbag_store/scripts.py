@@ -16,6 +16,8 @@ _SHARED_PARTS = {
     "configure": _STANDING,
     "copy_answers": _STANDING,
     "delete_bag": (*_STANDING, "leases", "files"),
+    "drop_media_files": ("prelude", "files"),
+    "hold_part": ("prelude", "files"),
     "lease": ("prelude", *_ALLOTMENT),
     "list_leases": ("prelude", "leases"),
     "model_status": ("prelude", "model"),

@@ -27,6 +27,8 @@ def silence(seconds):
 def trained_session(client, media=None, place=None, meta=None, **settings):
     """Only positive bags are left to label, and the last instance of each is the key one, at `place`."""
     bags, truth = witness_pool(bags=30)
+    for bag in bags[::3]:
+        bag.instances[-1, :2] += 15  # or the model's guess is a matter of luck
     session = client.create_session(model="nsk", **settings)
     session.add_bags(
         replace(
@@ -46,3 +48,27 @@ def standing(session):
     """The answers that were given in the page and not undone, as (bag id, label, annotator)."""
     answers = [answer for answer in session.history() if not (answer.undone or answer.uploaded)]
     return [(answer.bag_id, answer.label, answer.annotator) for answer in answers]
+
+
+# The drawing by itself, as the labeling view and the dialogs use it.
+_DRAW = """async ([sessionId, token, bagId, options]) => {
+    const { Api } = await import("./page/api.js");
+    const { drawBag } = await import("./page/bag/draw.js");
+    const api = new Api(token).session(sessionId);
+    const bag = await api.get("/display", { bag_id: bagId });
+    window.picked = [];
+    const onMark = (index) => window.picked.push(index);
+    window.drawing = await drawBag(api, bag, new AbortController().signal, { onMark, ...options });
+    const stage = Object.assign(document.createElement("div"), { className: "stage" });
+    stage.style.height = "600px";
+    stage.append(window.drawing.element);
+    document.body.replaceChildren(stage);
+    await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
+}"""
+
+
+def draw(page, server, session, bag_id, **options):
+    """Puts one bag on the page. `picked` then lists the instances that were given to `onMark`."""
+    page.goto(server.url)
+    page.evaluate(_DRAW, [session.id, server.token, bag_id, options])
+    return page

@@ -69,7 +69,7 @@ def test_audio_jumps_to_the_key_window(with_guess):
     expect(player).to_have_js_property("paused", False)
     page.keyboard.press("p")
     expect(player).to_have_js_property("paused", True)
-    assert player.evaluate("audio => audio.currentTime") >= 61.5
+    assert 61.5 <= player.evaluate("audio => audio.currentTime") <= 64.1
 
 
 def test_a_slide_is_a_patch_map_with_a_link_to_the_viewer(with_guess):

@@ -13,6 +13,7 @@ PUBLIC = {"/healthz", "/readyz", "/", "/page/{name}", "/docs", "/docs/{name}", "
 FOR_ANNOTATORS = {
     *("GET ", "GET /next-query", "GET /display", "GET /media"),
     *("POST /answers", "GET /answers", "GET /skips", "DELETE /answers/{answer}"),
+    *("GET /media/info", "GET /media/tile", "GET /media/spectrogram"),
     *("POST /leases/renew", "POST /leases/release"),
 }
 ORIGIN = "https://labels.example:8443"
@@ -36,7 +37,8 @@ def routes(tmp_path):
 def test_every_route_is_public_or_documented(routes):
     documented = {(method, path) for method, path, _ in operations()}
     assert {route for route in routes if route[0] != "HEAD" and route[1] not in PUBLIC} <= documented
-    assert {path for _, path, call in operations() if call.get("security") == []} == {"/healthz", "/readyz"}
+    open_calls = {path for _, path, call in operations() if call.get("security") == []}
+    assert open_calls == {"/healthz", "/readyz", "/v1/media"}
 
 
 def test_every_route_refuses_whoever_may_not_call_it(server, client, http, session, routes):
@@ -58,6 +60,9 @@ def test_every_route_refuses_whoever_may_not_call_it(server, client, http, sessi
             return stranger.request(method, url, headers=headers).status_code
 
         for method, path in routes:
+            if path == "/v1/media":
+                assert status(method, f"{path}?link=none", own) == 403
+                continue
             if path in PUBLIC:
                 assert status(method, path, None) in (200, 404), path
                 continue

@@ -106,6 +106,10 @@ PAST_THE_LIMIT = {
             ]
         },
     ),
+    "MEDIA_FILE_BYTES": lambda most: post(
+        "/media",
+        {"media": [{"bag_id": "a", "content_type": "audio/wav", "parts": ["0" * 64], "size": most + 1}]},
+    ),
     "META_BYTES": lambda most: bag(meta={"a": "x" * most}),
     "INSTANCE_META_BYTES": lambda most: upload(
         npz(details=np.frombuffer(b'[{"instance_meta": [{"a": "' + b"x" * most + b'"}]}]', "u1"))

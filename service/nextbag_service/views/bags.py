@@ -1,7 +1,6 @@
 from dataclasses import asdict
 from typing import Any
 
-from flask import Response
 from marshmallow import ValidationError
 
 from nextbag_schemas import limits
@@ -12,17 +11,15 @@ from nextbag_schemas.bags import (
     Display,
     Labeled,
     NewLabels,
-    NewMedia,
     Uploaded,
 )
 from nextbag_schemas.labels import Classes
 from nextbag_service.auth import for_annotators
-from nextbag_service.body import UPLOAD, load_json
 from nextbag_service.errors import bad_field
 from nextbag_service.intake import BAGS_BODY, receiving_bags
 from nextbag_service.replies import Reply, page_of, with_bags
-from nextbag_service.routing import Blueprint, file_reply
-from nextbag_store import deletion, media, pool, uploads
+from nextbag_service.routing import Blueprint
+from nextbag_store import deletion, pool, uploads
 from nextbag_store.errors import Missing
 from nextbag_store.events import Label
 from nextbag_store.session import StoredSession
@@ -84,25 +81,3 @@ def get_display(args: dict[str, Any], session: StoredSession) -> Reply:
     for shown in with_bags(session, [{"bag": pool.numbers_of(session, [args["bag_id"]])[0]}]):
         return shown
     raise Missing(f"Bag {args['bag_id']!r} has just been deleted.")
-
-
-@routes.call(
-    "POST",
-    "/media",
-    status=204,
-    requestBody={
-        "required": True,
-        "content": {"application/json": {"schema": NewMedia, "example": NewMedia.example}},
-    },
-)
-def add_media(session: StoredSession) -> None:
-    """Attach a picture, an audio clip or a text to each of some bags"""
-    media.add(session, load_json(NewMedia(), UPLOAD)["media"])
-
-
-@routes.call("GET", "/media", query=BagArgs, responses=file_reply(*limits.MEDIA_TYPES))
-@for_annotators
-def get_media(args: dict[str, Any], session: StoredSession) -> Response:
-    """Download a bag's media"""
-    content_type, data = media.read(session, args["bag_id"])
-    return Response(data, mimetype=content_type)

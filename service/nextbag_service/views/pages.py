@@ -13,7 +13,7 @@ _OWN_FILES_ONLY = (
 )
 # With Trusted Types and no policy, the browser refuses to parse any string as markup.
 PAGE_POLICY = (
-    f"{_OWN_FILES_ONLY}; style-src 'self'; img-src 'self' blob:; media-src blob:; "
+    f"{_OWN_FILES_ONLY}; style-src 'self'; img-src 'self' blob:; media-src 'self'; "
     "require-trusted-types-for 'script'; trusted-types 'none'"
 )
 # Swagger UI sets styles from script and embeds its icons.

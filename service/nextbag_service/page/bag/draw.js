@@ -1,31 +1,46 @@
-// Draws a bag as whatever it is. Each kind gives `{ element, mark(keyInstances) }`, and starts unmarked.
+// Draws a bag as whatever it is. A drawing is `{ element, show(changes) }`; `controls.js` lists the changes.
 
 import { h } from "../dom.js";
 import { keycap } from "../keys.js";
 import { note } from "../widgets.js";
 import { drawAudio } from "./audio.js";
+import { withControls } from "./controls.js";
 import { facts } from "./facts.js";
 import { drawPatches } from "./patches.js";
 import { drawPicture } from "./picture.js";
+import { positionOf } from "./places.js";
 import { drawText } from "./text.js";
 
 const DRAW_MEDIA = { image: drawPicture, text: drawText, audio: drawAudio };
 
-export function drawFacts(bag, reason) {
+function factsSurface(bag, reason) {
   const element = h("div.plain", { tabindex: 0 }, facts(bag.meta), note(reason));
-  return { element, mark() {}, showsMeta: true };
+  return { element, places: new Map(), shownMeta: Object.keys(bag.meta) };
 }
 
-/** Resolves once the bag can be painted at once. Its blob URLs last until the signal aborts. */
-export async function drawBag(api, bag, signal) {
-  const query = { bag_id: bag.bag_id };
-  if (bag.media_type) {
-    const { blob } = await api.file("/media", query, signal);
-    const drawing = await DRAW_MEDIA[bag.media_type.split("/")[0]](blob, bag, signal);
-    return drawing ?? drawFacts(bag, "The browser cannot read this bag's media.");
+export const drawFacts = (bag, reason) => withControls(factsSurface(bag, reason), 0, AbortSignal.abort());
+
+async function instanceMetaOf(api, bag) {
+  const { instance_meta } = "instance_meta" in bag ? bag : await api.get("/display", { bag_id: bag.bag_id });
+  return instance_meta ?? [];
+}
+
+async function surfaceOf(api, bag, signal) {
+  // Not awaited, so that it arrives together with the media.
+  const instanceMeta = instanceMetaOf(api, bag);
+  instanceMeta.catch(() => {});
+  if (!bag.media_type) {
+    return drawPatches(await instanceMeta) ?? factsSurface(bag, "This bag has no picture, text or audio.");
   }
-  const { instance_meta } = "instance_meta" in bag ? bag : await api.get("/display", query);
-  return drawPatches(instance_meta ?? []) ?? drawFacts(bag, "This bag has no picture, text or audio.");
+  const surface = await DRAW_MEDIA[bag.media_type.split("/")[0]]({ api, bag, instanceMeta, signal });
+  return surface ?? factsSurface(bag, "The browser cannot read this bag's media.");
+}
+
+/** Resolves once the bag can be painted at once. The drawing works until the signal aborts. */
+export async function drawBag(api, bag, signal, options = {}) {
+  const drawing = withControls(await surfaceOf(api, bag, signal), bag.size, signal);
+  drawing.show(options);
+  return drawing;
 }
 
 /** The session's link to the team's own viewer, if it has one. */
@@ -34,8 +49,13 @@ export function viewerLink(session, bag) {
   // Slashes stay, so that an id which is a path can stand in the URL's path as well as in its query.
   // One that would climb out of the viewer's path keeps none.
   const parts = bag.bag_id.split("/");
-  const id = parts.map(encodeURIComponent).join(parts.includes("..") ? "%2F" : "/");
-  const href = session.viewer_url.replaceAll("{bag_id}", id);
+  const values = {
+    bag_id: parts.map(encodeURIComponent).join(parts.includes("..") ? "%2F" : "/"),
+    ...positionOf(bag.reason === "audit" ? undefined : bag.key_instances?.[0]),
+  };
+  const href = session.viewer_url.replace(/\{(\w+)\}/g, (whole, name) =>
+    Object.hasOwn(values, name) ? (values[name] ?? "") : whole,
+  );
   return h(
     "a.button.viewer",
     { href, target: "_blank", rel: "noreferrer", "aria-keyshortcuts": "v" },

@@ -1,13 +1,13 @@
-// A slide as a map of its patches, with the key patches ringed.
+// A slide's patches: where they lie, and a map of them for a slide that has no picture.
 
-import { fill, h, svg } from "../dom.js";
+import { h } from "../dom.js";
 import { plural } from "../format.js";
-import { areNumbers, pairsOf } from "./places.js";
+import { pairIn, placesOf } from "./places.js";
+import { drawPlane, fillShapes, freshPen } from "./plane.js";
+import { boxAround, rectangle } from "./shapes.js";
 
-const MAP_PIXELS = 1200;
-/** Gaps between smaller patches than this would shimmer once the map is scaled. */
-const SMALLEST_GRID_PIXELS = 30;
 const TISSUE_COLOUR = "#b57fb0";
+const LARGEST_PATCH_PIXELS = 200;
 
 /** The grid's pitch: a typical small gap between neighbours. Separate pieces of tissue need not line up. */
 function pitchOf(points) {
@@ -22,41 +22,34 @@ function pitchOf(points) {
   return found[found.length >> 2];
 }
 
-function extent(points, axis) {
-  const values = Float64Array.from(points, (point) => point[axis]).sort();
-  return [values[0], values.at(-1) - values[0]];
+/** Squares from `coords` and `size`, multiplied by `scale`. Without a size, they fill their grid. */
+export function patchesOf(instanceMeta, scale = 1) {
+  const points = instanceMeta.map((meta) => pairIn(meta, "coords")).filter(Boolean);
+  const [left, top, right, bottom] = boxAround(points);
+  let pitch;
+  return placesOf(instanceMeta, (meta) => {
+    if (!pairIn(meta, "coords")) return null;
+    const isSized = Number.isFinite(meta.size) && meta.size > 0;
+    if (!isSized) pitch ??= pitchOf(points) ?? (Math.max(right - left, bottom - top) / 50 || 1);
+    const [[x, y], side] = [meta.coords, isSized ? meta.size : pitch];
+    return rectangle([x, y, x + side, y + side].map((edge) => edge * scale));
+  });
 }
 
 /** Null if no instance has coordinates. */
 export function drawPatches(instanceMeta) {
-  const points = instanceMeta.map(({ coords }) => coords).filter((coords) => areNumbers(coords, 2));
-  if (!points.length) return null;
-  const [[left, spanX], [top, spanY]] = [extent(points, 0), extent(points, 1)];
-  const pitch = pitchOf(points) ?? (Math.max(spanX, spanY) / 50 || 1);
-  const scale = MAP_PIXELS / (Math.max(spanX, spanY) + 3 * pitch);
-  const side = pitch * scale;
-  const [width, height] = [spanX, spanY].map((span) => Math.ceil(span * scale + 3 * side));
-  const cornerOf = ([x, y]) => [(x - left) * scale + side, (y - top) * scale + side];
-
-  const map = h("canvas", {
-    width,
-    height,
-    role: "img",
-    "aria-label": `A map of ${plural(points.length, "instance")}`,
+  const shapes = patchesOf(instanceMeta);
+  if (!shapes.size) return null;
+  const [left, , right] = shapes.values().next().value.box;
+  const side = right - left;
+  const tight = boxAround([...shapes.values()].flatMap(({ corners }) => corners));
+  const map = h("canvas", { role: "img", "aria-label": `A map of ${plural(shapes.size, "instance")}` });
+  const colours = [...shapes.keys()].map((index) => [index, TISSUE_COLOUR]);
+  const draw = (view) => fillShapes(freshPen(map, view), view, shapes, colours);
+  return drawPlane({
+    backdrop: { elements: map, draw, isBlank: true },
+    whole: tight.map((edge, at) => edge + (at < 2 ? -side : side)),
+    closest: LARGEST_PATCH_PIXELS / side,
+    shapes,
   });
-  const pen = map.getContext("2d");
-  const drawnSide = side > SMALLEST_GRID_PIXELS ? 0.9 * side : side + 1;
-  pen.fillStyle = TISSUE_COLOUR;
-  for (const point of points) pen.fillRect(...cornerOf(point), drawnSide, drawnSide);
-
-  const overlay = svg("svg", { viewBox: `0 0 ${width} ${height}`, "aria-hidden": "true" });
-  const ring = (point, rank) => {
-    const [cx, cy] = cornerOf(point).map((at) => at + drawnSide / 2);
-    const circle = { cx, cy, r: Math.max(0.8 * side, 18) };
-    return svg(rank ? "g.key" : "g.key.best", {}, svg("circle.halo", circle), svg("circle", circle));
-  };
-  return {
-    element: h("div.picture", {}, map, overlay),
-    mark: (keyInstances) => fill(overlay, pairsOf(keyInstances, "coords").map(ring).reverse()),
-  };
 }

@@ -1,46 +1,60 @@
-// A picture, with its key regions outlined.
+// A photograph or a slide, with its regions or patches.
 
-import { blobUrl, fill, h, svg } from "../dom.js";
-import { areNumbers } from "./places.js";
+import { blobUrl, h } from "../dom.js";
+import { drawPatches, patchesOf } from "./patches.js";
+import { pairIn, placesOf } from "./places.js";
+import { drawPlane } from "./plane.js";
+import { regionOf } from "./shapes.js";
+import { deepZoom } from "./tiles.js";
 
-function cornersOf({ outline, box } = {}) {
-  if (Array.isArray(outline) && outline.length > 2 && outline.every((point) => areNumbers(point, 2))) {
-    return outline;
-  }
-  if (!areNumbers(box, 4)) return null;
-  const [left, top, right, bottom] = box;
-  return [
-    [left, top],
-    [right, top],
-    [right, bottom],
-    [left, bottom],
-  ];
+/** Screen pixels to one of the picture's. */
+const CLOSEST = 4;
+const TILED = "image/tiff";
+
+/** Null if the patches cannot be placed: the picture is a thumbnail of a slide of unknown size. */
+function patchesOn([width, height], instanceMeta, bag) {
+  const [slideWidth] = pairIn(bag.meta, "slide_size") ?? [];
+  const patches = patchesOf(instanceMeta, slideWidth > 0 ? width / slideWidth : 1);
+  const isOnPicture = ({ box: [left, top] }) => left < width && top < height;
+  return [...patches.values()].every(isOnPicture) ? patches : null;
 }
 
-export async function drawPicture(blob, bag, signal) {
-  const image = h("img", { src: blobUrl(blob, signal), alt: `The picture of ${bag.bag_id}` });
+export async function drawPicture({ api, bag, instanceMeta, signal }) {
+  const query = { bag_id: bag.bag_id };
+  const [{ blob }, info] = await Promise.all([
+    api.file("/media", query, signal),
+    bag.media_type === TILED && api.get("/media/info", query),
+  ]);
+  const image = h("img", {
+    src: blobUrl(blob, signal),
+    alt: `The picture of ${bag.bag_id}`,
+    draggable: "false",
+  });
   try {
     await image.decode();
   } catch {
     return null;
   }
-  const { naturalWidth: width, naturalHeight: height } = image;
-  // An SVG letterboxes its viewBox just as `object-fit: contain` does the picture.
-  const overlay = svg("svg", { viewBox: `0 0 ${width} ${height}`, "aria-hidden": "true" });
-  const region = (corners, rank) => {
-    const points = corners.map(([x, y]) => `${x * width},${y * height}`).join(" ");
-    return svg(
-      rank ? "g.key" : "g.key.best",
-      {},
-      svg("polygon.halo", { points }),
-      svg("polygon", { points }),
-    );
+  const size = info
+    ? [info.levels[0].width, info.levels[0].height]
+    : [image.naturalWidth, image.naturalHeight];
+  const metas = await instanceMeta;
+  const regions = placesOf(metas, (meta) => regionOf(meta, size));
+  const shapes = regions.size ? regions : patchesOn(size, metas, bag);
+  const tiles = info && deepZoom({ api, query, info, overview: image, signal });
+  const draw = (view) => {
+    const [left, top] = view.toScreen([0, 0]).map((at) => `${at}px`);
+    const [width, height] = size.map((side) => `${side * view.scale}px`);
+    Object.assign(image.style, { left, top, width, height });
+    if (tiles) tiles.draw(view);
   };
-  return {
-    element: h("div.picture", {}, image, overlay),
-    mark(keyInstances) {
-      const regions = keyInstances.map(({ meta }) => cornersOf(meta)).filter(Boolean);
-      fill(overlay, regions.map(region).reverse());
-    },
-  };
+  const picture = drawPlane({
+    backdrop: { elements: [image, tiles?.elements], draw },
+    whole: [0, 0, ...size],
+    closest: CLOSEST,
+    shapes: shapes ?? new Map(),
+  });
+  if (shapes) return picture;
+  const map = drawPatches(metas);
+  return Object.assign(map, { element: h("div.pair", {}, picture.element, map.element) });
 }

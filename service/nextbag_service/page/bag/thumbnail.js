@@ -9,8 +9,7 @@ export function thumbnail(api, bag, signal) {
   const frame = h("div.thumbnail", { inert: true });
   const draw = async () => {
     try {
-      const drawing = await drawBag(api, bag, signal);
-      drawing.mark(keysOf(bag, 1));
+      const drawing = await drawBag(api, bag, signal, { keys: keysOf(bag, 1) });
       fill(frame, drawing.element);
     } catch (error) {
       ignoreApiError(error);
