@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from itertools import chain, islice
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from nextbag import replies
 from nextbag.bag import Bag, Label, Media
 from nextbag.client import Client
-from nextbag.display import CHECKSUM
-from nextbag.errors import Conflict, InputError, NotFound
+from nextbag.errors import Conflict, NotFound
 from nextbag.reading import Source, sdk_bag, using_ingest
 from nextbag.session import Session
 
@@ -30,6 +30,8 @@ class Outcome:
     """The reason for each bag or file that could not be read."""
     without_media: Mapping[str, str]
     """The reason for each bag that went without its file from the `media` folder."""
+    duplicates: Mapping[str, str]
+    """For each document that is a copy of another, the bag that stands for it."""
     kept_labels: list[str]
     """Bags that keep the label they have in the session, although the input gives another."""
     suspect_values: list[str]
@@ -45,16 +47,23 @@ class Imported(Outcome):
     session: Session
 
 
-@dataclass(slots=True)
-class _Plan:
-    """Bags go by their numbers in the source."""
+class _OverHttp:
+    """The target of an import from this process."""
 
-    send: list[int]
-    known: dict[str, replies.BagInfo] = field(default_factory=dict)
-    lack_media: list[int] = field(default_factory=list)
-    labels: dict[str, Label] = field(default_factory=dict)
-    """For bags that are not sent again."""
-    kept_labels: list[str] = field(default_factory=list)
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def add_labels(self, labels: Mapping[str, Label]) -> int:
+        return self._session.add_labels(labels)
+
+    def add_bags(self, bags: Iterable[nextbag_ingest.Bag]) -> nextbag_ingest.Counts:
+        from nextbag_ingest import Counts
+
+        sent = self._session.add_bags(map(sdk_bag, bags), progress=False)
+        return Counts(sent.added, sent.unchanged, sent.labeled)
+
+    def add_media(self, media: Iterable[tuple[str, nextbag_ingest.Media]]) -> None:
+        self._session.add_media((bag_id, Media(*file)) for bag_id, file in media)
 
 
 def find_session(client: Client, session_id: str) -> Session | None:
@@ -76,33 +85,23 @@ def read_for(session: Session | None, data: Any, **options: Any) -> Source:
 @using_ingest()
 def import_source(client: Client, session_id: str, source: Source, *, progress: bool = True) -> Imported:
     """Upload what `read_for` gave, making the session if it is missing. Safe to repeat."""
-    session, ingested = find_session(client, session_id), source.ingested
-    plan = _plan(ingested, session)
-    bags = counted(source, ingested.inspected(plan.send), len(plan.send), progress)
+    session, numbers = find_session(client, session_id), range(len(source))
+    plan = _plan(session, source)
+    due = plan.due(numbers)
+    bags = counted(source, source.ingested.inspected(due), len(due), progress)
     first = list(islice(bags, 1))  # An input with no readable bag leaves no session behind.
-    session = _session_for(client, session_id, session, ingested)
-    session.add_media((bag_id, Media(*media)) for bag_id, media in ingested.media(plan.lack_media))
-    labeled = session.add_labels(plan.labels)
-    sent = (_as_stored(sdk_bag(bag), plan.known.get(bag.bag_id)) for bag in chain(first, bags))
-    uploaded = session.add_bags(sent, progress=False)
-    uploaded += replies.Uploaded(unchanged=len(source) - len(plan.send), labeled=labeled)
-    return Imported(uploaded, *_findings(source, plan), session)
+    session = _session_for(client, session_id, session, source.ingested)
+    counts = plan.store(_OverHttp(session), numbers, chain(first, bags))
+    return Imported(*_outcome(source, plan, counts), session)
 
 
 @using_ingest()
 def rehearse(session: Session | None, source: Source, *, progress: bool = True) -> Outcome:
     """A dry run of `import_source`: it reads every bag and sends nothing. None is a new session."""
-    ingested = source.ingested
-    plan = _plan(ingested, session)
-    for _ in ingested.media([number for number in plan.lack_media if ingested.has_media_file(number)]):
-        pass
-    readable = set(counted(source, ingested.rehearse(plan.send), len(plan.send), progress))
-    added = readable - plan.known.keys()
-    is_open = added | {bag_id for bag_id in readable - added if plan.known[bag_id].state == "open"}
-    labeled = sum(entry.label is not None and entry.bag_id in is_open for entry in ingested.entries)
-    unchanged = len(source) - len(plan.send) + len(readable - added)
-    uploaded = replies.Uploaded(added=len(added), unchanged=unchanged, labeled=labeled + len(plan.labels))
-    return Outcome(uploaded, *_findings(source, plan))
+    plan, numbers = _plan(session, source), range(len(source))
+    due = plan.due(numbers)
+    bags = counted(source, source.ingested.rehearse(due), len(due), progress)
+    return Outcome(*_outcome(source, plan, plan.store(plan.rehearsal(), numbers, bags)))
 
 
 def import_data(
@@ -149,8 +148,12 @@ def _session_for(
     return session
 
 
-def _findings(source: Source, plan: _Plan) -> tuple[dict[str, str], dict[str, str], list[str], list[str]]:
-    return source.left_out, source.without_media, plan.kept_labels, source.ingested.suspect_values()
+def _outcome(
+    source: Source, plan: nextbag_ingest.Import, counts: nextbag_ingest.Counts
+) -> tuple[replies.Uploaded, dict[str, str], dict[str, str], dict[str, str], list[str], list[str]]:
+    uploaded, ingested = replies.Uploaded(**counts._asdict()), source.ingested
+    findings = source.left_out, source.without_media, ingested.duplicates
+    return uploaded, *findings, plan.kept_labels, ingested.suspect_values()
 
 
 def _destination(session: Session) -> nextbag_ingest.Destination:
@@ -168,47 +171,14 @@ def _destination(session: Session) -> nextbag_ingest.Destination:
     )
 
 
-def _plan(source: nextbag_ingest.Source, session: Session | None) -> _Plan:
-    """Features are not computed twice. Ready-made ones are sent again, for the service to compare."""
-    numbers = {bag_id: number for number, bag_id in enumerate(source.bag_ids)}
-    stored = session.bags() if session else ()
-    known = dict(sorted((numbers[bag.bag_id], bag) for bag in stored if bag.bag_id in numbers))
-    done = [number for number, bag in known.items() if source.featurizer and CHECKSUM in bag.meta]
-    changed = {
-        number
-        for number, checksum in zip(done, source.checksums(done), strict=True)
-        if checksum != known[number].meta[CHECKSUM]
-    }
-    plan = _Plan(
-        send=sorted(set(numbers.values()) - set(done)), known={bag.bag_id: bag for bag in known.values()}
-    )
-    for number, bag in known.items():
-        entry, label = source.entries[number], source.labels[number]
-        if number in changed or entry.size not in (None, bag.size):
-            raise Conflict(f"The session already has a bag {bag.bag_id!r} with other contents. Rename one.")
-        if entry.group not in (None, bag.group):
-            raise Conflict(
-                f"Bag {bag.bag_id!r} is in the session already, and its group cannot change from "
-                f"{bag.group or 'none'} to {entry.group}. Use a new session, "
-                "or import the groups as metadata."
-            )
-        if label is not None and bag.label not in (None, list(label) if isinstance(label, tuple) else label):
-            plan.kept_labels.append(bag.bag_id)
-    for number in done:
-        if known[number].media_type is None or source.has_media_file(number):
-            plan.lack_media.append(number)
-        if known[number].state == "open" and (label := source.labels[number]) is not None:
-            plan.labels[known[number].bag_id] = label
-    return plan
+def _plan(session: Session | None, source: Source) -> nextbag_ingest.Import:
+    from nextbag_ingest import Clash, Import, Stored
 
-
-def _as_stored(bag: Bag, stored: replies.BagInfo | None) -> Bag:
-    """A table of labels that comes later brings metadata of its own, which makes it no other bag."""
-    if stored is None:
-        return bag
-    return replace(
-        bag, label=bag.label if stored.state == "open" else None, group=stored.group, meta=stored.meta
-    )
+    stored = map(attrgetter(*Stored._fields), session.bags() if session else ())
+    try:
+        return Import(source.ingested, map(Stored._make, stored))
+    except Clash as error:
+        raise Conflict(str(error)) from None
 
 
 def counted(source: Source, bags: Iterable[T], total: int, progress: bool) -> Iterator[T]:
@@ -216,6 +186,4 @@ def counted(source: Source, bags: Iterable[T], total: int, progress: bool) -> It
     from tqdm import tqdm
 
     yield from tqdm(bags, total=total, unit=" bags", disable=None if progress else True, delay=0.5)
-    if source.ingested.left_out.keys() >= set(source.bag_ids):
-        first = source.ingested.left_out[source.bag_ids[0]]
-        raise InputError(f"No bag of {source.ingested.name} can be read. The first: ", *first.parts)
+    source.ingested.check_any_read()

@@ -5,6 +5,7 @@ from nextbag_ingest.destination import Destination, read_for_new_session, record
 from nextbag_ingest.errors import Option, ReadError
 from nextbag_ingest.examples import featurize_example
 from nextbag_ingest.featurizers import FeaturizerKind
+from nextbag_ingest.importing import Clash, Counts, Import, Stored, Target
 from nextbag_ingest.opening import read
 from nextbag_ingest.options import ReadOptions
 from nextbag_ingest.readers import Reader
@@ -13,10 +14,13 @@ from nextbag_ingest.words import featurize_words
 
 __all__ = [
     "Bag",
+    "Clash",
     "Contents",
+    "Counts",
     "Destination",
     "Entry",
     "FeaturizerKind",
+    "Import",
     "Loaded",
     "Media",
     "Option",
@@ -24,6 +28,8 @@ __all__ = [
     "ReadOptions",
     "Reader",
     "Source",
+    "Stored",
+    "Target",
     "featurize_example",
     "featurize_words",
     "read",

@@ -29,6 +29,10 @@ class Entry:
     label: str | None = None
     group: str | None = None
     meta: Mapping[str, Any] = field(default_factory=dict)
+    length: int = 0
+    """Of a record's text. Among duplicates, the longest is kept."""
+    file: str | None = None
+    """Its file's path in a folder, where that is not its id."""
 
 
 class Loaded(NamedTuple):
@@ -37,6 +41,8 @@ class Loaded(NamedTuple):
     media: Media | ReadError | None = None
     """An error says why the bag goes without."""
     checksum: str | None = None
+    meta: Mapping[str, Any] = {}
+    """What only loading it can tell."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +69,10 @@ class Contents:
     classes: Sequence[str] = ()
     """Where the format itself declares classes of which a bag may have several."""
     check: Callable[[Sequence[int]], Iterable[object]] | None = None
-    """Gives an error for just the bags that `load` does, but computes no features. It speeds up a dry run."""
+    """Gives an error for just the bags that `load` does, but computes no features. It speeds up a dry run.
+
+    Where `load` finds `meta`, so must this.
+    """
     unread: dict[str, ReadError] = field(default_factory=dict)
     """A folder's files that might have been bags, by name."""
 

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import zipfile
 from pathlib import Path
 
 from nextbag_ingest.errors import ReadError, reading
@@ -25,6 +26,8 @@ IMAGE_SUFFIXES = (
 )
 TEXT_SUFFIXES = (".txt", ".md")
 FEATURE_SUFFIXES = (".npy", ".h5", ".hdf5")
+DOCUMENT_SUFFIXES = (".pdf", ".docx", ".html", ".htm", ".xhtml", ".eml", ".mbox", ".mbx")
+TAGGED_SUFFIXES = (".ris", ".nbib", ".medline", ".ciw", ".enw")
 BIRDNET_SUFFIX = ".birdnet.embeddings.txt"
 AUDIO_TYPES = {
     ".wav": "audio/wav",
@@ -34,6 +37,7 @@ AUDIO_TYPES = {
     ".flac": "audio/flac",
     ".m4a": "audio/mp4",
 }
+MAX_TEXT_BYTES = 32 * 2**20
 
 
 def list_files(folder: Path) -> list[Path]:
@@ -78,6 +82,22 @@ def read_bytes(path: Path) -> bytes:
 def read_text(path: Path, codec: str = "utf-8-sig") -> str:
     with reading(path, "text"):
         return path.read_text(encoding=codec)
+
+
+def check_size(path: Path, most_bytes: int) -> None:
+    with reading(path, "a file"):
+        if path.stat().st_size > most_bytes:
+            raise ReadError(f"{path} is larger than {most_bytes // 2**20:,} MiB, the limit for its kind")
+
+
+def check_unpacked(path: Path, most_bytes: int, part: str = "") -> None:
+    """Of an Office file's parts whose names end in `part`. None unpacks past the size that it states."""
+    if not zipfile.is_zipfile(path):
+        raise ValueError("it is cut short, has a password, or is an older format under a new name")
+    with zipfile.ZipFile(path) as archive:
+        size = sum(member.file_size for member in archive.infolist() if member.filename.endswith(part))
+    if size > most_bytes:
+        raise ReadError(f"{path} unpacks to {size // 2**20:,} MiB; the limit is {most_bytes // 2**20:,} MiB")
 
 
 def _natural(path: Path) -> tuple[list[str | int], str]:

@@ -74,7 +74,7 @@ def _reader(data: Any, options: ReadOptions) -> Reader:
     if (reader := reader_for(data)) is None:
         raise ReadError(
             f"{data}: {data.suffix.lower()} files are not read. "
-            "Save a table as .xlsx or CSV, and a document as .txt."
+            "Save a table as .xlsx or CSV, references as RIS, and a document as .docx, PDF or text."
         )
     return reader
 
@@ -85,6 +85,10 @@ def _is_table_by_another_name(path: Path, options: ReadOptions) -> bool:
         return True
     if suffix != ".txt" or reader_for(path) is BIRDNET:
         return False
+    from nextbag_ingest.readers.document_files.exports import is_export
+
+    if is_export(path, options):
+        return True
     with reading(path, "text"), path.open(encoding=options.codec, errors="replace") as file:
         first, second = file.readline(2**20), file.readline(2**20)
     is_header = len(header_keys(options).intersection(map(column_key, first.split("\t")))) > 1

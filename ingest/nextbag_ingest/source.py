@@ -47,6 +47,8 @@ class Source:
         self.without_media: dict[str, ReadError] = {}
         """Likewise for each bag that went without its media."""
         self.feature_names = contents.feature_names
+        self.duplicates: dict[str, str] = {}
+        """For each document that an import has found to be a copy, the bag that stands for it."""
         self._order: list[int] | None = None
         self._sentinels = Sentinels()
         self._contents = contents
@@ -104,17 +106,22 @@ class Source:
         """Values in the `inspected` bags that may stand for missing ones, as lines to show a person."""
         return self._sentinels.suspects(self.feature_names)
 
-    def rehearse(self, numbers: Sequence[int]) -> Iterator[str]:
-        """The ids of the bags that `inspected` would give, with the same findings but less work."""
+    def rehearse(self, numbers: Sequence[int]) -> Iterator[Bag]:
+        """The bags that `inspected` would give, with the same findings but perhaps with no instances."""
         if self._contents.check is None:
-            yield from (bag.bag_id for bag in self.inspected(numbers))
+            yield from self.inspected(numbers)
             return
+        blank = np.empty((0, self.features), np.float32)
         for number, outcome in zip(numbers, self._contents.check(numbers), strict=True):
             if isinstance(outcome, ReadError):
                 self.left_out[self.entries[number].bag_id] = outcome
             else:
-                self._attached(number)
-                yield self.entries[number].bag_id
+                yield self._bag(number, Loaded(blank, meta=getattr(outcome, "meta", {})))
+
+    def check_any_read(self) -> None:
+        if len(self.left_out) >= len(self) and self.left_out.keys() >= set(self.bag_ids):
+            first = self.left_out[self.entries[0].bag_id]
+            raise ReadError(f"No bag of {self.name} can be read. The first: ", *first.parts)
 
     def media(self, numbers: Sequence[int]) -> Iterator[tuple[str, Media]]:
         """The ids and media of those of these bags that have any, without computing features."""
@@ -210,7 +217,7 @@ class Source:
             instances=instances,
             label=self.labels[number],
             group=entry.group,
-            meta={**entry.meta, CHECKSUM: loaded.checksum} if loaded.checksum else entry.meta,
+            meta={**entry.meta, **loaded.meta} | ({CHECKSUM: loaded.checksum} if loaded.checksum else {}),
             instance_meta=loaded.instance_meta,
             media=self._attached(number) or self._usable(number, loaded.media),
         )

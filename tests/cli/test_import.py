@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
+from benchmarks.sample_documents import write_pdf
 from nextbag import NotFound, Session, Unavailable, chunks
 from nextbag.importing import import_data
 from nextbag_cli.main import main
@@ -221,3 +222,25 @@ def test_a_column_that_a_session_keeps_as_metadata_stays_so(tmp_path, cli, name)
     table = write(tmp_path, "a.csv", "record_id,title,abstract\n7,Seals,They leak.\n")
     cli("import", name, table, "--meta-column", "record_id", "--text-column", "abstract")
     assert "Added 0 bags and 0 labels; 1 bags were there" in cli("import", name, table).stdout
+
+
+def test_duplicates_are_asked_once_within_and_across_imports(tmp_path, cli, client, name):
+    write(tmp_path, "in/a.csv", "title,abstract,doi,included\nSeals,,10.1/s,1\nValves,They stick.,,\n")
+    write(tmp_path, "in/b.ris", "TY  - JOUR\nTI  - Seals\nAB  - They leak.\nDO  - 10.1/S\nER  - \n")
+    for copy in ("c.pdf", "d.pdf"):
+        write_pdf(tmp_path / "in" / copy, [["Filters clog."]])
+    later = write(
+        tmp_path, "e.csv", "id,title,abstract,included\n1,VALVES.,They stick,0\n2,Hoses,They burst.,\n"
+    )
+    for path, counts, copies in (
+        (tmp_path / "in", "3 bags and 1 labels; 0 bags", 2),
+        (tmp_path / "in", "0 bags and 0 labels; 3 bags", 2),
+        (later, "1 bags and 1 labels; 0 bags", 1),
+    ):
+        dry, real = (cli("import", name, path, *more) for more in (["--dry-run"], []))
+        assert (dry.exit_code, real.exit_code, dry.stderr) == (0, 0, real.stderr)
+        assert (f"Would add {counts}" in dry.stdout, f"Added {counts}" in real.stdout) == (True, True)
+        assert f"asked once: {copies}" in real.stderr
+    session = client.session(name)
+    assert [bag.label for bag in session.bags()] == ["negative", "positive", None, None]
+    assert session.media("10.1/S").data == b"Seals\n\nThey leak."

@@ -7,7 +7,9 @@ from nextbag import Client, NotAllowed, Unavailable
 from nextbag.display import listing
 from nextbag.reading import Source, using_ingest
 from nextbag_cli.options import connection_options, option
+from nextbag_cli.output import as_text
 from nextbag_cli.reading import echo_findings, echo_summary, exit_if_incomplete, reader_options
+from nextbag_ingest.citations import duplicate_line
 
 if TYPE_CHECKING:
     from nextbag.importing import Outcome
@@ -65,6 +67,10 @@ def command(
 
 def _echo_outcome(source: Source, outcome: "Outcome", verb: str) -> None:
     echo_findings(source)
+    if outcome.duplicates:
+        click.echo(f"Duplicates, which are asked once: {len(outcome.duplicates):,}", err=True)
+    for copy, original in outcome.duplicates.items():
+        click.echo(f"  {as_text(duplicate_line(copy, original))}", err=True)
     if outcome.kept_labels:
         bag_ids = listing(map(repr, outcome.kept_labels))
         click.echo(f"These bags keep the session's label, not the input's: {bag_ids}", err=True)

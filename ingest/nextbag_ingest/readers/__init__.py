@@ -7,7 +7,15 @@ from pkgutil import resolve_name
 from typing import Any
 
 from nextbag_ingest.contents import Contents
-from nextbag_ingest.files import AUDIO_TYPES, BIRDNET_SUFFIX, FEATURE_SUFFIXES, IMAGE_SUFFIXES, TEXT_SUFFIXES
+from nextbag_ingest.files import (
+    AUDIO_TYPES,
+    BIRDNET_SUFFIX,
+    DOCUMENT_SUFFIXES,
+    FEATURE_SUFFIXES,
+    IMAGE_SUFFIXES,
+    TAGGED_SUFFIXES,
+    TEXT_SUFFIXES,
+)
 from nextbag_ingest.registry import Registry
 
 
@@ -45,6 +53,7 @@ TABLES = Reader(
         ".jsonl",
         ".ndjson",
         ".json",
+        *TAGGED_SUFFIXES,
     ),
     f"{__name__}.tables.instances:read_table",
 )
@@ -54,6 +63,12 @@ FEATURE_FILES = Reader(
 BIRDNET = Reader("BirdNET files", [BIRDNET_SUFFIX], f"{__name__}.birdnet:read_birdnet", file_per_bag=True)
 PICTURES = Reader("pictures", IMAGE_SUFFIXES, f"{__name__}.photos:read_photos", file_per_bag=True)
 RECORDINGS = Reader("recordings", [*AUDIO_TYPES], f"{__name__}.recordings:read_recordings", file_per_bag=True)
+DOCUMENTS = Reader(
+    "documents",
+    (*TEXT_SUFFIXES, *DOCUMENT_SUFFIXES),
+    f"{__name__}.document_files:read_document_files",
+    file_per_bag=True,
+)
 
 READERS = Registry(
     "nextbag.readers",
@@ -64,7 +79,7 @@ READERS = Registry(
         BIRDNET,
         PICTURES,
         RECORDINGS,
-        Reader("text files", TEXT_SUFFIXES, f"{__name__}.documents:read_documents", file_per_bag=True),
+        DOCUMENTS,
         Reader("NumPy archives", (".npz",), f"{__name__}.npz:read_npz"),
         Reader("MATLAB files", (".mat",), f"{__name__}.matlab:read_matlab"),
         Reader("ARFF files", (".arff",), f"{__name__}.classic:read_arff"),

@@ -10,7 +10,16 @@ from nextbag_ingest.contents import Contents
 from nextbag_ingest.errors import Option, ReadError
 from nextbag_ingest.files import FEATURE_SUFFIXES, list_files, relative_name
 from nextbag_ingest.options import ReadOptions
-from nextbag_ingest.readers import BIRDNET, FEATURE_FILES, READERS, RECORDINGS, TABLES, Reader, reader_for
+from nextbag_ingest.readers import (
+    BIRDNET,
+    DOCUMENTS,
+    FEATURE_FILES,
+    READERS,
+    RECORDINGS,
+    TABLES,
+    Reader,
+    reader_for,
+)
 from nextbag_ingest.text import listing
 
 FEATURE_FOLDERS = (
@@ -27,7 +36,7 @@ _COMPANION = re.compile(r"(readme|licen[cs]e|citation)\b.*|.*\.(db|ini|xml|ya?ml
 def read_folder(folder: Path, options: ReadOptions) -> Contents:
     folder = _features_inside(folder) if options.pattern is None else folder
     label_table = Path(options.labels).name if isinstance(options.labels, str | Path) else None
-    files = [path for path in list_files(folder) if path.name != label_table]
+    files = _without_page_parts([path for path in list_files(folder) if path.name != label_table])
     if options.pattern is not None:
         files = [
             path
@@ -35,17 +44,18 @@ def read_folder(folder: Path, options: ReadOptions) -> Contents:
             if fnmatchcase(relative_name(path, folder).lower(), options.pattern.lower())
         ]
     reader = _reader(folder, files, options)
-    chosen = [path for path in files if reader_for(path) is reader]
+    kinds = (reader, TABLES) if reader is DOCUMENTS else (reader,)
+    chosen = [path for path in files if reader_for(path) in kinds]
     if options.bag_per_folder:
         from nextbag_ingest.readers.tiles import read_subfolders
 
         contents = read_subfolders(reader, folder, chosen, options)
     else:
         contents = reader.read(folder, chosen, options)
-    if others := [path for path in files if reader_for(path) is not reader]:
+    if others := [path for path in files if reader_for(path) not in kinds]:
         contents.notes["other files, ignored"] = listing((relative_name(path, folder) for path in others), 4)
         if contents.featurizing is not None:
-            contents.unread = _unread(folder, others, chosen, options)
+            contents.unread |= _unread(folder, others, chosen, options)
     if options.labels_from_folders:
         _label_by_subfolder(folder, contents)
     return contents
@@ -69,6 +79,14 @@ def _unread(
     }
 
 
+def _without_page_parts(files: list[Path]) -> list[Path]:
+    """A browser saves the pictures and scripts of `a.html` in `a_files/`."""
+    parts = {
+        path.with_name(f"{path.stem}_files") for path in files if path.suffix.lower() in (".html", ".htm")
+    }
+    return [path for path in files if parts.isdisjoint(path.parents)] if parts else files
+
+
 def _features_inside(folder: Path) -> Path:
     """These tools write their features beside folders of coordinates, labels and thumbnails."""
     found = [
@@ -88,6 +106,12 @@ def _features_inside(folder: Path) -> Path:
 def _reader(folder: Path, files: list[Path], options: ReadOptions) -> Reader:
     suffixes = Counter(path.suffix.lower() for path in files)
     readers = Counter(reader for reader in map(reader_for, files) if reader and reader.file_per_bag)
+    if (
+        not readers
+        and any(suffix in TABLES.suffixes for suffix in suffixes if suffix)
+        and ".pt" not in suffixes
+    ):
+        return DOCUMENTS
     if not readers:
         if ".pt" in suffixes:
             raise ReadError(
@@ -95,7 +119,6 @@ def _reader(folder: Path, files: list[Path], options: ReadOptions) -> Reader:
             )
         wanted = " or ".join(reader.name for reader in READERS if reader.file_per_bag)
         found = f" It has {listing(suffix or 'no extension' for suffix in suffixes)} files." if files else ""
-        found += " Import tables one at a time." if {".csv", ".parquet"} & suffixes.keys() else ""
         matching = f" that match {options.pattern!r}" if options.pattern else ""
         raise ReadError(f"{folder} has no {wanted}{matching}.{found}")
     features = max((FEATURE_FILES, BIRDNET), key=readers.__getitem__)
@@ -116,7 +139,7 @@ def _reader(folder: Path, files: list[Path], options: ReadOptions) -> Reader:
 
 def _label_by_subfolder(folder: Path, contents: Contents) -> None:
     """A file at the top has no label."""
-    parents = [entry.bag_id.split("/")[:-1] for entry in contents.entries]
+    parents = [(entry.file or entry.bag_id).split("/")[:-1] for entry in contents.entries]
     if deep := next((parts for parts in parents if len(parts) > 1), None):
         raise ReadError(
             f"{folder} has folders within folders, such as {'/'.join(deep)}, so the label is unclear. "

@@ -6,7 +6,7 @@ from typing import Any
 
 from nextbag_ingest.errors import ReadError
 from nextbag_ingest.options import ReadOptions
-from nextbag_ingest.rows import delimited, frames, records, workbook
+from nextbag_ingest.rows import delimited, frames, records, tagged, workbook
 from nextbag_ingest.rows.table import Table
 
 _OPENERS = {
@@ -14,10 +14,18 @@ _OPENERS = {
 }
 
 
+def is_tagged(path: Path, options: ReadOptions) -> bool:
+    if (suffix := path.suffix.lower()) == ".txt":
+        return tagged.dialect_of(tagged.head(path, options.codec)) is not None
+    return suffix in tagged.SUFFIXES
+
+
 def open_table(data: Path | Any, expect: Collection[str], options: ReadOptions) -> Table:
     """`expect` holds the keys by which a header is known."""
     if not isinstance(data, Path):
         return frames.from_frame(data)
+    if is_tagged(data, options):
+        return tagged.open_table(data, expect, options)
     if (opener := _OPENERS.get(data.suffix.lower())) is None:
         raise ReadError(f"{data}: {data.suffix} files are not read. Save the table as .xlsx or CSV.")
     table: Table = opener(data, expect, options)

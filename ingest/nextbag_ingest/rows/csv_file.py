@@ -16,6 +16,7 @@ class CsvFile:
     path: Path
     codec: str
     delimiter: str
+    quoted: bool = True
     _is_checked: bool = False
 
     def rows(self, *, strict: bool = True) -> Iterator[Row]:
@@ -32,7 +33,10 @@ class CsvFile:
     def _parsed(self, lines: Iterable[str], first: int, *, strict: bool = True) -> Iterator[Row]:
         number = first - 1
         try:
-            rows = csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True, strict=strict)
+            quote = '"' if self.quoted else None
+            rows = csv.reader(
+                lines, delimiter=self.delimiter, quotechar=quote, skipinitialspace=True, strict=strict
+            )
             for number, cells in enumerate(rows, first):
                 yield Row(number, cells)
         except csv.Error as error:

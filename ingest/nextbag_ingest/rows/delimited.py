@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from nextbag_ingest.options import ReadOptions
+from nextbag_ingest.rows import tagged
 from nextbag_ingest.rows.arrow_csv import arrow_batches
 from nextbag_ingest.rows.csv_file import CsvFile
 from nextbag_ingest.rows.grid import HEAD_ROWS, Grid
@@ -17,9 +18,7 @@ DELIMITERS = "\t;,|"  # The comma loses ties, since it also marks decimals.
 
 
 def open_table(path: Path, expect: Collection[str], options: ReadOptions) -> Table:
-    files = {each: CsvFile(path, options.codec, each) for each in DELIMITERS}
-    fits = {each: _fit(file, expect) for each, file in files.items()}
-    file = files[max(fits, key=fits.__getitem__) if any(map(any, fits.values())) else ","]
+    file = csv_file(path, expect, options)
     grid = Grid(path, file.rows, expect)
     width = len(grid.names)
     regular = [cells for _, cells in grid.head if len(cells) == width and "\n" not in "".join(cells)]
@@ -30,6 +29,14 @@ def open_table(path: Path, expect: Collection[str], options: ReadOptions) -> Tab
         return grid.batches()
 
     return grid.table("TSV" if file.delimiter == "\t" else "CSV", batches)
+
+
+def csv_file(path: Path, expect: Collection[str], options: ReadOptions) -> CsvFile:
+    if tagged.head(path, options.codec).startswith("PT\t"):  # Web of Science never quotes a cell.
+        return CsvFile(path, options.codec, "\t", quoted=False)
+    files = {each: CsvFile(path, options.codec, each) for each in DELIMITERS}
+    fits = {each: _fit(file, expect) for each, file in files.items()}
+    return files[max(fits, key=fits.__getitem__) if any(map(any, fits.values())) else ","]
 
 
 def _fit(file: CsvFile, expect: Collection[str]) -> tuple[bool, int]:

@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from nextbag_ingest.errors import ReadError
 from nextbag_ingest.rows.table import PYTHON_BATCH_VALUES, SAMPLE_ROWS, Batch, Table, batched
+from nextbag_ingest.rows.tagged import column_names
 from nextbag_ingest.text import column_key
 
 HEAD_ROWS = 50
@@ -48,7 +49,9 @@ class Grid:
 
     def table(self, format: str, batches: Callable[[Collection[int]], Iterator[Batch]]) -> Table:
         sample = self.batch(self.head).columns[: len(self.names)]
-        return Table(str(self._path), format, self.names, sample, batches, False, self._headerless)
+        return Table(
+            str(self._path), format, column_names(self.names), sample, batches, False, self._headerless
+        )
 
     def batches(self, numeric: Collection[int] = ()) -> Iterator[Batch]:
         row_values = len(self.names) + sum(map(len, self.head[0].cells)) // 10

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from nextbag_ingest.errors import Option, ReadError, reading
+from nextbag_ingest.files import check_unpacked
 from nextbag_ingest.options import ReadOptions
 from nextbag_ingest.rows.grid import HEAD_ROWS, Grid, Row
 from nextbag_ingest.rows.merged_cells import merged_cells
@@ -13,6 +14,8 @@ from nextbag_ingest.rows.table import Table
 from nextbag_ingest.text import cell_text, listing
 
 SUFFIXES = (".xlsx", ".xlsm")
+MAX_UNPACKED_BYTES = 512 * 2**20
+MAX_STRINGS_BYTES = 256 * 2**20  # which are held whole
 
 
 def open_table(path: Path, expect: Collection[str], options: ReadOptions) -> Table:
@@ -24,6 +27,8 @@ def _rows(path: Path, name: str | None) -> Iterator[Row]:
     import openpyxl
 
     with reading(path, "an Excel workbook"), path.open("rb") as file:
+        check_unpacked(path, MAX_UNPACKED_BYTES)
+        check_unpacked(path, MAX_STRINGS_BYTES, "sharedStrings.xml")
         book = openpyxl.load_workbook(file, read_only=True, data_only=True)
         sheets = {sheet.title: sheet for sheet in book.worksheets}
         if name is not None and name not in sheets:

@@ -5,15 +5,15 @@ from typing import Any
 
 from nextbag_ingest.contents import Contents, Loaded
 from nextbag_ingest.options import ReadOptions
-from nextbag_ingest.readers.documents import document_contents
+from nextbag_ingest.readers.documents import Documents, document_contents
 from nextbag_ingest.readers.tables import names
+from nextbag_ingest.readers.tables.documents import table_documents
 from nextbag_ingest.readers.tables.gathering import Gathered
 from nextbag_ingest.readers.tables.proposal import places, propose
 from nextbag_ingest.readers.tables.questions import FeatureQuestions, question_bags
 from nextbag_ingest.readers.tables.roles import BAG, FEATURE, LABEL, META, TEXT, VECTOR, Roles
 from nextbag_ingest.rows import open_table
 from nextbag_ingest.rows.table import Table
-from nextbag_ingest.text import cell_text
 
 
 def read_table(data: Any, options: ReadOptions) -> Contents:
@@ -21,6 +21,12 @@ def read_table(data: Any, options: ReadOptions) -> Contents:
 
 
 def table_contents(table: Table, options: ReadOptions) -> Contents:
+    read = read_rows(table, options)
+    return document_contents([read], options) if isinstance(read, Documents) else read
+
+
+def read_rows(table: Table, options: ReadOptions, prefix: str = "") -> Contents | Documents:
+    """`prefix` goes before the ids of documents."""
     roles = Roles(table, options)
     questions = FeatureQuestions(roles, *propose(roles, options))
     gathered = Gathered(roles, places(roles[META]), questions.add)
@@ -36,17 +42,8 @@ def table_contents(table: Table, options: ReadOptions) -> Contents:
         for instances, meta in grouping.bags(numbers, [c for c in roles[META] if c not in metadata.of_bags]):
             yield Loaded(instances, metadata.of_instances(meta) if meta else None)
 
-    def texts(numbers: Sequence[int]) -> Iterator[str]:
-        for _, columns in grouping.bags(numbers, roles[TEXT]):
-            rows = (map(cell_text, row) for row in zip(*columns.values(), strict=True))
-            yield "\n\n".join("\n\n".join(filter(None, row)) for row in rows)
-
     if roles[TEXT]:
-        if (rows := grouping.sizes.sum()) > len(entries):
-            notes["rows joined"] = f"{rows:,} rows became {len(entries):,} documents, since they share ids"
-        contents = document_contents(f"{table.format} of documents", entries, texts, options)
-        contents.notes |= notes
-        return contents
+        return table_documents(roles, gathered, notes, prefix)
     keys = [column.key for column in roles[FEATURE]]
     named = None if table.headerless or roles[VECTOR] or len(set(keys)) < len(keys) else keys
     return Contents(table.format, entries, grouping.features, load, notes, feature_names=named)

@@ -1,7 +1,7 @@
 """The usual names of columns. Each role lists its names in ranks: the first rank with a match wins."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from nextbag_ingest.options import ReadOptions
 from nextbag_ingest.text import column_key
@@ -40,7 +40,27 @@ TEXT: Ranks = (
     frozenset({"body", "content", "abstract", "review", "article", "sentence"}),
     frozenset({"abstract_note"}),
 )
-TITLE = frozenset({"title", "article_title", "document_title", "primary_title"})
+TITLE = frozenset({"title", "article_title", "document_title", "primary_title", "item_title"})
+CITED = {
+    "authors": ("authors", "author", "author_names", "author_s", "author_full_names", "first_authors"),
+    "source": (
+        "journal",
+        "source_title",
+        "publication_title",
+        "journal_book",
+        "journal_name",
+        "journal_title",
+        "secondary_title",
+        "publication",
+        "pubtitle",
+        "venue",
+        "source",
+    ),
+    "year": ("year", "publication_year", "published_year", "pub_year", "publication_date", "date"),
+    "doi": ("doi", "item_doi", "digital_object_identifier"),
+    "pmid": ("pmid", "pubmed_id", "pub_med_id", "medline_pmid"),
+}
+"""The columns of a citation, best first."""
 RECORD = frozenset({"record_id"})
 INCLUDED = frozenset({"included", "label_included", "final_included", "included_label", "asreview_label"})
 """The id and the label of a screening table. They count only where there are documents."""
@@ -68,8 +88,14 @@ def is_id_or_label(key: str, whole: bool) -> bool:
     return usual or bool((NO_FEATURE if whole else NEVER_A_FEATURE).search(key))
 
 
+def is_citation(keys: Collection[str]) -> bool:
+    return not TITLE.isdisjoint(keys) and any(
+        key in keys for part in ("authors", "doi") for key in CITED[part]
+    )
+
+
 def header_keys(options: ReadOptions) -> set[str]:
     """The keys by which a row is known to be the header."""
     given = (options.bag_column, options.label_column, options.group_column, *options.text_column)
-    usual = {key for ranks in (BAG, LABEL, GROUP, TEXT, [RECORD]) for rank in ranks for key in rank}
+    usual = {key for ranks in (BAG, LABEL, GROUP, TEXT, [RECORD, TITLE]) for rank in ranks for key in rank}
     return (usual - {"y"}) | VECTOR | {column_key(name) for name in given if name is not None}

@@ -10,6 +10,8 @@ from nextbag_ingest.readers.tables.roles import BAG, FEATURE, LABEL, META, TEXT,
 from nextbag_ingest.rows import cells
 from nextbag_ingest.text import column_key, listing
 
+FEW_NUMBERED = 16
+
 
 def propose(roles: Roles, options: ReadOptions) -> tuple[list[Column], list[Column]]:
     """Columns that stay free are metadata. Returns the features in question: numbered, and other."""
@@ -20,7 +22,14 @@ def propose(roles: Roles, options: ReadOptions) -> tuple[list[Column], list[Colu
     roles[VECTOR] = list(filter(_holds_vectors, roles[FEATURE]))
     roles[FEATURE] = [column for column in roles[FEATURE] if column not in roles[VECTOR]]
     numbered, others = _measures(roles)
-    if not (roles[TEXT] or roles[VECTOR]):
+    if roles.is_citation and not options.feature_columns:  # Its whole numbers count pages and citations.
+        others = [column for column in others if not column.is_whole]
+        if len(numbered) < FEW_NUMBERED and all(
+            column.is_whole or not column.is_numeric for column in numbered
+        ):
+            numbered = []
+    may_have_vector = not roles.is_citation or any(column.key in names.VECTOR for column in roles.free)
+    if may_have_vector and not (roles[TEXT] or roles[VECTOR]):
         roles.give(VECTOR, _vector_column(roles, len(numbered) + sum(not c.is_whole for c in others)))
     if roles[TEXT] or not (roles[VECTOR] or numbered or options.feature_columns):
         _give_documents(roles, others, set(map(column_key, options.session_meta)))
@@ -32,6 +41,8 @@ def propose(roles: Roles, options: ReadOptions) -> tuple[list[Column], list[Colu
         raise roles.ask_for(BAG, "the bag ids")
     if not (roles[TEXT] or roles[VECTOR] or roles[FEATURE]):
         raise roles.ask_for(TEXT, "numbers or documents")
+    if roles[TEXT]:
+        _number_namesakes(roles[META])
     for role in (FEATURE, META):
         roles[role].sort(key=lambda column: column.at)
         if repeated := [name for name, count in Counter(map(str, roles[role])).items() if count > 1]:
@@ -54,9 +65,22 @@ def _give_documents(roles: Roles, measures: list[Column], session_meta: set[str]
     if roles[TEXT]:
         roles[TEXT].sort(key=lambda column: column.key not in names.TITLE)
         roles.give(BAG, (c for c in roles.usual(BAG, [names.RECORD]) if c.key not in session_meta))
-        roles.give(LABEL, roles.usual(LABEL, [names.INCLUDED]))
+        roles.give(LABEL, (c for c in roles.usual(LABEL, [names.INCLUDED]) if not _is_a_flag(c)))
         if roles[FEATURE] or roles[VECTOR]:
             raise roles.question("bags are made of text or of features. Leave out ", FEATURE.option())
+
+
+def _is_a_flag(column: Column) -> bool:
+    """EPPI-Reviewer has I under `Included` for every record that is in the review, screened or not."""
+    return set(map(str, column.sample.to_pylist())) <= {"I", "E", "D", "S"}
+
+
+def _number_namesakes(columns: list[Column]) -> None:
+    """Screening tools repeat a column for each reviewer."""
+    seen: Counter[str] = Counter()
+    for column in columns:
+        seen[name := column.name] += 1
+        column.name = name if seen[name] == 1 else f"{name} ({seen[name]})"
 
 
 def _measures(roles: Roles) -> tuple[list[Column], list[Column]]:

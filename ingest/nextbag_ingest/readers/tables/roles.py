@@ -10,7 +10,7 @@ from nextbag_ingest.options import ReadOptions
 from nextbag_ingest.readers.tables import names
 from nextbag_ingest.rows import cells
 from nextbag_ingest.rows.table import Table
-from nextbag_ingest.text import column_key, listing
+from nextbag_ingest.text import cell_text, column_key, listing
 
 
 class Role(StrEnum):
@@ -60,6 +60,7 @@ class Roles(dict[Role, list[Column]]):
         self.columns = [Column(table, at) for at in range(len(table.names))]
         self.free = dict.fromkeys(self.columns)
         self.has_x = any(column.key == "x" for column in self.columns)
+        self.is_citation = names.is_citation({column.key for column in self.columns})
         for role in (BAG, LABEL, GROUP, TEXT):
             given = getattr(options, role.option().name)
             for name in [given] if isinstance(given, str) else given or ():
@@ -67,6 +68,9 @@ class Roles(dict[Role, list[Column]]):
         self.give_matching(META, options.meta_columns)
         # A pattern of features means the columns that are left once the ids and labels are known.
         self.give_matching(FEATURE, [name for name in options.feature_columns if "*" not in name])
+        if self.is_citation:  # A reference manager's `file` or `id` is often filled in for some records only.
+            usual = (c for c in self.free if any(c.key in rank for rank in names.BAG))
+            self.give(META, (c for c in usual if not all(map(cell_text, c.sample.to_pylist()))))
         for role, ranks in ((BAG, names.BAG), (LABEL, names.LABEL), (GROUP, names.GROUP)):
             self.give(role, self.usual(role, ranks))
 

@@ -1,0 +1,49 @@
+"""PDF files, through PDFium."""
+
+import threading
+from contextlib import closing
+from pathlib import Path
+
+import pypdfium2
+
+from nextbag_ingest.errors import ReadError, reading
+from nextbag_ingest.files import MAX_TEXT_BYTES
+from nextbag_ingest.readers.document_files.titled import paged
+from nextbag_ingest.readers.documents import Document
+from nextbag_ingest.text import listing
+
+MAX_PAGES = 5000
+SHORT_LINE = 0.75  # of its longer neighbour
+
+_pdfium = threading.Lock()  # It is not safe on several threads, even for different files.
+
+
+def read_pdf(path: Path, codec: str) -> Document:
+    with _pdfium, reading(path, "a PDF"), closing(pypdfium2.PdfDocument(path)) as pdf:
+        if len(pdf) > MAX_PAGES:
+            raise ReadError(f"{path} has {len(pdf):,} pages; the limit is {MAX_PAGES:,}")
+        pages, room = [], MAX_TEXT_BYTES
+        for page in pdf:
+            with closing(page):
+                pages.append(_reflowed(page.get_textpage().get_text_range()))
+            if (room := room - len(pages[-1])) < 0:
+                raise ReadError(f"{path} has more than {MAX_TEXT_BYTES // 2**20} MiB of text")
+        title, authors = map(pdf.get_metadata_value, ("Title", "Author"))
+    blank = [number for number, text in enumerate(pages, 1) if not text]
+    if len(blank) == len(pages):
+        raise ReadError(f"{path} has no text: it looks scanned. Run text recognition (OCR) on it first.")
+    document = paged(title, pages, authors.split(";"))
+    return (
+        document._replace(meta={**document.meta, "pages without text": listing(blank)}) if blank else document
+    )
+
+
+def _reflowed(text: str) -> str:
+    """A PDF has lines but no paragraphs. One ends where a line stops short and the next starts anew."""
+    unhyphenated = text.replace("\ufffe", "").replace("\x02", "")  # PDFium's marks of a word cut in two
+    lines = list(filter(None, map(str.strip, unhyphenated.splitlines())))
+    parts: list[str] = []
+    for before, line, after in zip(["", *lines], lines, [*lines[1:], ""], strict=False):
+        ends = len(line) < SHORT_LINE * max(len(before), len(after)) and not after[:1].islower()
+        parts += line, "\n\n" if ends else " "
+    return "".join(parts[:-1])
