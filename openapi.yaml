@@ -38,6 +38,8 @@ paths:
                   combine: any
                 viewer_url: null
                 featurizer: null
+                descriptions: {}
+                ask: bags
                 id: apples
                 created_at: '2027-01-02T10:00:00Z'
                 features: 30
@@ -129,6 +131,8 @@ paths:
                     combine: any
                   viewer_url: null
                   featurizer: null
+                  descriptions: {}
+                  ask: bags
                   id: apples
                   created_at: '2027-01-02T10:00:00Z'
                   features: 30
@@ -185,6 +189,8 @@ paths:
                   combine: any
                 viewer_url: null
                 featurizer: null
+                descriptions: {}
+                ask: bags
                 id: apples
                 created_at: '2027-01-02T10:00:00Z'
                 features: 30
@@ -247,6 +253,8 @@ paths:
                   combine: any
                 viewer_url: null
                 featurizer: null
+                descriptions: {}
+                ask: bags
                 id: apples
                 created_at: '2027-01-02T10:00:00Z'
                 features: 30
@@ -354,6 +362,8 @@ paths:
                   combine: any
                 viewer_url: null
                 featurizer: null
+                descriptions: {}
+                ask: bags
                 id: apples
                 created_at: '2027-01-02T10:00:00Z'
                 features: 30
@@ -477,6 +487,8 @@ paths:
                 - bag_id: img/042.jpg
                   meta: {}
                   media_type: image/jpeg
+                  marks: []
+                  note: null
                   label: null
                   state: open
                   group: null
@@ -565,6 +577,8 @@ paths:
                 bag_id: img/042.jpg
                 meta: {}
                 media_type: image/jpeg
+                marks: []
+                note: null
                 size: 1
                 instance_meta:
                 - box:
@@ -1076,8 +1090,13 @@ paths:
                     score: 0.9
                   meta: {}
                   media_type: image/jpeg
+                  marks: []
+                  note: null
                   reason: margin
                   lease_expires_at: '2027-01-02T10:00:00Z'
+                  size: 31
+                  instance: null
+                  instance_meta: null
         default:
           $ref: '#/components/responses/Problem'
       summary: Get the bags whose labels would teach the model most
@@ -1243,6 +1262,8 @@ paths:
                 - bag_id: img/042.jpg
                   label: positive
                   annotator: annotator-1
+                  marks: []
+                  note: null
                   id: 17
                   skip: false
                   exclude: false
@@ -1266,8 +1287,13 @@ paths:
                       score: 0.9
                     meta: {}
                     media_type: image/jpeg
+                    marks: []
+                    note: null
                     reason: margin
                     lease_expires_at: '2027-01-02T10:00:00Z'
+                    size: 31
+                    instance: null
+                    instance_meta: null
         default:
           $ref: '#/components/responses/Problem'
       requestBody:
@@ -1284,7 +1310,12 @@ paths:
       description: 'All or nothing, and on disk by the time of the reply. Answering a bag again corrects your own
         answer. One
 
-        that contradicts someone else''s label sends the bag to review, unless either is `final`.'
+        that contradicts someone else''s label sends the bag to review, unless either is `final`.
+
+
+        Where the session asks about instances, answer with a mark on the query''s `instance`. A mark of a class
+
+        labels the bag; one of the negative class, or `[]`, leaves it open.'
       tags:
       - Answers
       operationId: add_answers
@@ -1350,6 +1381,8 @@ paths:
                 - bag_id: img/042.jpg
                   label: positive
                   annotator: annotator-1
+                  marks: []
+                  note: null
                   id: 17
                   skip: false
                   exclude: false
@@ -1441,6 +1474,8 @@ paths:
                 - bag_id: img/042.jpg
                   label: positive
                   annotator: annotator-1
+                  marks: []
+                  note: null
                   id: 17
                   skip: false
                   exclude: false
@@ -1495,6 +1530,8 @@ paths:
                 bag_id: img/042.jpg
                 label: positive
                 annotator: annotator-1
+                marks: []
+                note: null
                 id: 17
                 skip: false
                 exclude: false
@@ -1561,11 +1598,17 @@ paths:
                 - bag_id: img/042.jpg
                   meta: {}
                   media_type: image/jpeg
+                  marks: []
+                  note: null
                   votes:
                   - annotator: annotator-1
                     label: positive
+                    marks: []
+                    note: null
                   - annotator: annotator-2
                     label: negative
+                    marks: []
+                    note: null
                 next_cursor: null
         default:
           $ref: '#/components/responses/Problem'
@@ -1582,6 +1625,193 @@ paths:
         type: string
         minLength: 1
       example: apples
+  /v1/sessions/{session}/search:
+    get:
+      parameters:
+      - in: query
+        name: wait
+        description: Seconds to wait for a model that includes every acknowledged write.
+        schema:
+          type: number
+          default: 5.0
+          minimum: 0.0
+          maximum: 300.0
+        required: false
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          default: 100
+          minimum: 1
+          maximum: 10000
+        required: false
+      - in: query
+        name: cursor
+        description: The `next_cursor` of the page before.
+        schema:
+          type: string
+          examples:
+          - '0'
+        required: false
+      - in: query
+        name: labeled
+        description: Only labeled, or only unlabeled bags. By default both.
+        schema:
+          type: boolean
+        required: false
+      - in: query
+        name: q
+        description: Words in a bag's text, id or metadata.
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 2000
+        required: false
+      - in: query
+        name: like
+        description: 'A bag''s id: finds more like it.'
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 1024
+        required: false
+      - in: query
+        name: instance
+        description: 'With `like`: only this instance of it.'
+        schema:
+          type: integer
+          minimum: 0
+        required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Ranking'
+              example:
+                model_version: 17
+                stale: false
+                bags:
+                - bag_id: img/042.jpg
+                  score: -0.02
+                  prediction: negative
+                  probability: 0.48
+                  key_instances:
+                  - index: 7
+                    score: 0.9
+                  meta: {}
+                  media_type: image/jpeg
+                  marks: []
+                  note: null
+                  label: null
+                next_cursor: '100'
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: Find bags by words, or more like a bag or one of its instances
+      description: 'Best first. `score` says how well a bag matches, and its key instance is the one that does.
+        The model''s
+
+        guess is never shown, nor are an audit''s open bags. An annotator''s token sees only its own labels.'
+      tags:
+      - Search
+      operationId: search_pool
+    parameters:
+    - in: path
+      name: session
+      required: true
+      schema:
+        type: string
+        minLength: 1
+      example: apples
+    post:
+      parameters:
+      - in: query
+        name: wait
+        description: Seconds to wait for a model that includes every acknowledged write.
+        schema:
+          type: number
+          default: 5.0
+          minimum: 0.0
+          maximum: 300.0
+        required: false
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          default: 100
+          minimum: 1
+          maximum: 10000
+        required: false
+      - in: query
+        name: cursor
+        description: The `next_cursor` of the page before.
+        schema:
+          type: string
+          examples:
+          - '0'
+        required: false
+      - in: query
+        name: labeled
+        description: Only labeled, or only unlabeled bags. By default both.
+        schema:
+          type: boolean
+        required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Ranking'
+              example:
+                model_version: 17
+                stale: false
+                bags:
+                - bag_id: img/042.jpg
+                  score: -0.02
+                  prediction: negative
+                  probability: 0.48
+                  key_instances:
+                  - index: 7
+                    score: 0.9
+                  meta: {}
+                  media_type: image/jpeg
+                  marks: []
+                  note: null
+                  label: null
+                next_cursor: '100'
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: Find bags like an example from outside the pool
+      description: 'Send instances, or a picture, a crop, a recording or a document for the session''s featurizer.
+        Nothing is
+
+        kept. The reply is as for a search by a bag.'
+      tags:
+      - Search
+      operationId: search_by_example
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Example'
+            example:
+              instances:
+              - - 0.1
+                - 0.9
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                file:
+                  type: string
+                  format: binary
+          application/x-npz:
+            schema:
+              type: string
+              format: binary
   /v1/sessions/{session}/ranking:
     get:
       parameters:
@@ -1644,6 +1874,8 @@ paths:
                     score: 0.9
                   meta: {}
                   media_type: image/jpeg
+                  marks: []
+                  note: null
                   label: null
                 next_cursor: '100'
         default:
@@ -1708,6 +1940,8 @@ paths:
                     score: 0.9
                   meta: {}
                   media_type: image/jpeg
+                  marks: []
+                  note: null
                   label: positive
                   doubt: 0.7
                 next_cursor: null
@@ -1907,6 +2141,163 @@ paths:
       tags:
       - Results
       operationId: download_model
+    parameters:
+    - in: path
+      name: session
+      required: true
+      schema:
+        type: string
+        minLength: 1
+      example: apples
+  /v1/sessions/{session}/instances:
+    get:
+      parameters:
+      - in: query
+        name: wait
+        description: Seconds to wait for a model that includes every acknowledged write.
+        schema:
+          type: number
+          default: 5.0
+          minimum: 0.0
+          maximum: 300.0
+        required: false
+      - in: query
+        name: class
+        description: By default the positive class.
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 200
+        required: false
+      - in: query
+        name: bag_id
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 1024
+        required: true
+      - in: query
+        name: limit
+        description: Only the best so many. By default all.
+        schema:
+          type: integer
+          minimum: 1
+        required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ScoredInstances'
+              example:
+                model_version: 17
+                stale: false
+                instances:
+                - index: 7
+                  score: 0.9
+                  meta:
+                    window:
+                    - 7
+                    - 9
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: List a bag's instances with their scores, best first
+      description: 'With no positive class and no `class`, the scores are for the bag''s top class. They are null
+        for an
+
+        audit''s open bags and, to an annotator''s token, for any bag that it has not leased.'
+      tags:
+      - Instances
+      operationId: list_instances
+    parameters:
+    - in: path
+      name: session
+      required: true
+      schema:
+        type: string
+        minLength: 1
+      example: apples
+  /v1/sessions/{session}/instances/export:
+    get:
+      parameters:
+      - in: query
+        name: wait
+        description: Seconds to wait for a model that includes every acknowledged write.
+        schema:
+          type: number
+          default: 5.0
+          minimum: 0.0
+          maximum: 300.0
+        required: false
+      - in: query
+        name: class
+        description: By default the positive class.
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 200
+        required: false
+      - in: query
+        name: format
+        schema:
+          type: string
+          default: csv
+          enum:
+          - csv
+          - geojson
+          - raven
+          - audacity
+        required: false
+      - in: query
+        name: bag_id
+        description: By default every bag; the formats other than csv then give a zip.
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 1024
+        required: false
+      - in: query
+        name: min_score
+        description: Leaves out the instances that score less.
+        schema:
+          type: number
+        required: false
+      responses:
+        '200':
+          description: The file.
+          content:
+            text/csv:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+            application/geo+json:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+            text/tab-separated-values:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+            text/plain:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+            application/zip:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: 'Download every instance''s score and mark: as a table, as GeoJSON, or as Raven or Audacity selections'
+      tags:
+      - Instances
+      operationId: export_instances
     parameters:
     - in: path
       name: session
@@ -2404,8 +2795,12 @@ tags:
   description: Which bag to label next, and who has which.
 - name: Answers
   description: Labels, skips, corrections and undos.
+- name: Search
+  description: Finding bags by words, or by an example.
 - name: Results
   description: What the model makes of the pool, and of new bags.
+- name: Instances
+  description: What the model makes of each instance.
 - name: Progress
   description: How good the model is, and when to stop.
 - name: Jobs
@@ -2596,6 +2991,20 @@ components:
           - 'null'
           description: What made the features. Fixed by the first bag.
           additionalProperties: {}
+        descriptions:
+          type: object
+          description: 'For documents: some classes in plain words, which guide the model while labels are few.'
+          additionalProperties:
+            type: string
+            minLength: 1
+            maxLength: 2000
+            pattern: '[\s\S]*\w'
+        ask:
+          type: string
+          enum:
+          - bags
+          - instances
+          description: Whether a query is a bag, or one instance of it.
         positive_class:
           type:
           - string
@@ -2716,6 +3125,20 @@ components:
           - 'null'
           description: What made the features. Fixed by the first bag.
           additionalProperties: {}
+        descriptions:
+          type: object
+          description: 'For documents: some classes in plain words, which guide the model while labels are few.'
+          additionalProperties:
+            type: string
+            minLength: 1
+            maxLength: 2000
+            pattern: '[\s\S]*\w'
+        ask:
+          type: string
+          enum:
+          - bags
+          - instances
+          description: Whether a query is a bag, or one instance of it.
         positive_class:
           type:
           - string
@@ -2837,6 +3260,20 @@ components:
           - 'null'
           description: What made the features. Fixed by the first bag.
           additionalProperties: {}
+        descriptions:
+          type: object
+          description: 'For documents: some classes in plain words, which guide the model while labels are few.'
+          additionalProperties:
+            type: string
+            minLength: 1
+            maxLength: 2000
+            pattern: '[\s\S]*\w'
+        ask:
+          type: string
+          enum:
+          - bags
+          - instances
+          description: Whether a query is a bag, or one instance of it.
       additionalProperties: false
     NewBag:
       type: object
@@ -2914,9 +3351,36 @@ components:
       - labeled
       - unchanged
       additionalProperties: false
+    Mark:
+      type: object
+      properties:
+        instance:
+          type: integer
+        label:
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+            - 'null'
+          - type: array
+            items: {}
+          description: A class name, or a list of them in a multi-label session.
+      required:
+      - instance
+      - label
+      additionalProperties: false
     Bag:
       type: object
       properties:
+        marks:
+          type: array
+          items:
+            $ref: '#/components/schemas/Mark'
+        note:
+          type:
+          - string
+          - 'null'
         bag_id:
           type: string
         meta:
@@ -2954,8 +3418,10 @@ components:
       - bag_id
       - group
       - label
+      - marks
       - media_type
       - meta
+      - note
       - size
       - state
       additionalProperties: false
@@ -3020,6 +3486,14 @@ components:
     Display:
       type: object
       properties:
+        marks:
+          type: array
+          items:
+            $ref: '#/components/schemas/Mark'
+        note:
+          type:
+          - string
+          - 'null'
         bag_id:
           type: string
         meta:
@@ -3041,8 +3515,10 @@ components:
           description: 'One object for each instance: a box, a span, a time window.'
       required:
       - bag_id
+      - marks
       - media_type
       - meta
+      - note
       - size
       additionalProperties: false
     MediaFile:
@@ -3172,6 +3648,14 @@ components:
     Query:
       type: object
       properties:
+        marks:
+          type: array
+          items:
+            $ref: '#/components/schemas/Mark'
+        note:
+          type:
+          - string
+          - 'null'
         bag_id:
           type: string
         meta:
@@ -3217,22 +3701,42 @@ components:
           - random
           - most_positive
           - explore
+          - described
           - similar
           - second_opinion
           - audit
         lease_expires_at:
           type: string
           format: date-time
+        size:
+          type: integer
+          description: The number of instances.
+        instance:
+          type:
+          - integer
+          - 'null'
+          description: The instance that is asked about; null for the whole bag.
+        instance_meta:
+          type:
+          - object
+          - 'null'
+          description: Where that instance lies.
+          additionalProperties: {}
       required:
       - bag_id
+      - instance
+      - instance_meta
       - key_instances
       - lease_expires_at
+      - marks
       - media_type
       - meta
+      - note
       - prediction
       - probability
       - reason
       - score
+      - size
       additionalProperties: false
     Queries:
       type: object
@@ -3358,6 +3862,46 @@ components:
             minLength: 1
             maxLength: 1024
       additionalProperties: false
+    NewMark:
+      type: object
+      properties:
+        instance:
+          type: integer
+          minimum: 0
+          maximum: 999999
+          description: Its row in the bag, from 0.
+        box:
+          type: array
+          minItems: 4
+          maxItems: 4
+          description: 'In place of `instance`: left, top, right and bottom, as fractions of the picture.'
+          items:
+            type: number
+        span:
+          type: array
+          minItems: 2
+          maxItems: 2
+          description: 'In place of `instance`: start and end, in code points of the text.'
+          items:
+            type: number
+        window:
+          type: array
+          minItems: 2
+          maxItems: 2
+          description: 'In place of `instance`: start and end, in seconds.'
+          items:
+            type: number
+        label:
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+            - 'null'
+          - type: array
+            items: {}
+          description: A class name, or a list of them in a multi-label session.
+      additionalProperties: false
     NewAnswer:
       type: object
       properties:
@@ -3384,6 +3928,20 @@ components:
         final:
           type: boolean
           description: The label stands whatever anyone else says; admins only.
+        marks:
+          type:
+          - array
+          - 'null'
+          minItems: 0
+          maxItems: 1000
+          description: With a label, they replace those of your label before. Alone, they add to them.
+          items:
+            $ref: '#/components/schemas/NewMark'
+        note:
+          type:
+          - string
+          - 'null'
+          maxLength: 4000
         annotator:
           type:
           - string
@@ -3424,6 +3982,20 @@ components:
         final:
           type: boolean
           description: The label stands whatever anyone else says; admins only.
+        marks:
+          type:
+          - array
+          - 'null'
+          minItems: 0
+          maxItems: 1000
+          description: With a label, they replace those of your label before. Alone, they add to them.
+          items:
+            $ref: '#/components/schemas/NewMark'
+        note:
+          type:
+          - string
+          - 'null'
+          maxLength: 4000
         annotator:
           type:
           - string
@@ -3445,6 +4017,14 @@ components:
     Answer:
       type: object
       properties:
+        marks:
+          type: array
+          items:
+            $ref: '#/components/schemas/Mark'
+        note:
+          type:
+          - string
+          - 'null'
         id:
           type: integer
         bag_id:
@@ -3492,6 +4072,8 @@ components:
       - exclude
       - id
       - label
+      - marks
+      - note
       - ref
       - replaced
       - skip
@@ -3546,6 +4128,14 @@ components:
     Vote:
       type: object
       properties:
+        marks:
+          type: array
+          items:
+            $ref: '#/components/schemas/Mark'
+        note:
+          type:
+          - string
+          - 'null'
         annotator:
           type:
           - string
@@ -3563,10 +4153,20 @@ components:
       required:
       - annotator
       - label
+      - marks
+      - note
       additionalProperties: false
     TiedBag:
       type: object
       properties:
+        marks:
+          type: array
+          items:
+            $ref: '#/components/schemas/Mark'
+        note:
+          type:
+          - string
+          - 'null'
         bag_id:
           type: string
         meta:
@@ -3582,8 +4182,10 @@ components:
             $ref: '#/components/schemas/Vote'
       required:
       - bag_id
+      - marks
       - media_type
       - meta
+      - note
       - votes
       additionalProperties: false
     ReviewQueue:
@@ -3605,6 +4207,14 @@ components:
     RankedBag:
       type: object
       properties:
+        marks:
+          type: array
+          items:
+            $ref: '#/components/schemas/Mark'
+        note:
+          type:
+          - string
+          - 'null'
         bag_id:
           type: string
         meta:
@@ -3657,8 +4267,10 @@ components:
       - bag_id
       - key_instances
       - label
+      - marks
       - media_type
       - meta
+      - note
       - prediction
       - probability
       - score
@@ -3687,9 +4299,31 @@ components:
       - next_cursor
       - stale
       additionalProperties: false
+    Example:
+      type: object
+      properties:
+        instances:
+          type: array
+          items:
+            type: array
+            items:
+              type: number
+            minItems: 1
+          minItems: 1
+      required:
+      - instances
+      additionalProperties: false
     DoubtedBag:
       type: object
       properties:
+        marks:
+          type: array
+          items:
+            $ref: '#/components/schemas/Mark'
+        note:
+          type:
+          - string
+          - 'null'
         bag_id:
           type: string
         meta:
@@ -3746,8 +4380,10 @@ components:
       - doubt
       - key_instances
       - label
+      - marks
       - media_type
       - meta
+      - note
       - prediction
       - probability
       - score
@@ -3832,6 +4468,43 @@ components:
             $ref: '#/components/schemas/Prediction'
       required:
       - bags
+      - model_version
+      - stale
+      additionalProperties: false
+    ScoredInstance:
+      type: object
+      properties:
+        index:
+          type: integer
+        score:
+          type:
+          - number
+          - 'null'
+          description: Null while there is no model.
+        meta:
+          type: object
+          description: The instance's entry in `instance_meta`.
+          additionalProperties: {}
+      required:
+      - index
+      - meta
+      - score
+      additionalProperties: false
+    ScoredInstances:
+      type: object
+      properties:
+        model_version:
+          type: integer
+          description: Grows with every write to the session.
+        stale:
+          type: boolean
+          description: The wait ran out, or training failed.
+        instances:
+          type: array
+          items:
+            $ref: '#/components/schemas/ScoredInstance'
+      required:
+      - instances
       - model_version
       - stale
       additionalProperties: false

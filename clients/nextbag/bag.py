@@ -1,7 +1,7 @@
 """The unit that users label."""
 
 import contextlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,6 +11,9 @@ from nextbag.errors import InputError
 
 Label = str | int | bool | Sequence[str]
 """A class name; 0/1, -1/1 or a bool where there is a positive class; a list in a multi-label session."""
+
+Marks = Iterable[int | Mapping[str, Any]]
+"""Each is an instance's index, or as in the API: `{"instance": 3, "label": []}` says that this is not it."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -53,6 +53,8 @@ class Status(_Reply):
     stopping: dict[str, Any]
     viewer_url: str | None
     featurizer: dict[str, Any] | None
+    descriptions: dict[str, str]
+    ask: str
     features: int | None
     counts: Counts
     audit: AuditCounts | None = None
@@ -72,7 +74,19 @@ class Uploaded(_Reply):
 
 
 @dataclass(frozen=True, kw_only=True)
-class _BagSummary(_Reply):
+class Mark(_Reply):
+    instance: int
+    label: ShownLabel
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Marked(_Reply):
+    marks: list[Mark]
+    note: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class _BagSummary(_Marked):
     bag_id: str
     meta: dict[str, Any]
     media_type: str | None
@@ -94,6 +108,13 @@ class KeyInstance(_Reply):
 
 
 @dataclass(frozen=True, kw_only=True)
+class ScoredInstance(_Reply):
+    index: int
+    score: float | None
+    meta: dict[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Prediction(_Reply):
     bag_id: str
     score: float | None
@@ -107,6 +128,9 @@ class Prediction(_Reply):
 class Query(Prediction, _BagSummary):
     reason: str
     lease_expires_at: datetime
+    size: int
+    instance: int | None
+    instance_meta: dict[str, Any] | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -135,13 +159,13 @@ class Scored(list[T], Generic[T]):
     model_version = 0
     stale = False
 
-    def take(self, reply: Mapping[str, Any], read: Callable[[Any], T]) -> None:
-        self.extend(map(read, reply["bags"]))
+    def take(self, reply: Mapping[str, Any], read: Callable[[Any], T], rows: str = "bags") -> None:
+        self.extend(map(read, reply[rows]))
         self.model_version, self.stale = reply["model_version"], self.stale or reply["stale"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Answer(_Reply):
+class Answer(_Marked):
     id: int
     bag_id: str
     annotator: str | None
@@ -164,7 +188,7 @@ class Lease(_Reply):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Vote(_Reply):
+class Vote(_Marked):
     annotator: str | None
     label: ShownLabel
 

@@ -9,10 +9,13 @@ from pathlib import Path
 from typing import Any, Unpack
 from urllib.parse import quote, urlencode
 
+from numpy.typing import ArrayLike
+
 from nextbag import limits, replies
-from nextbag.bag import Label, Media, id_text
+from nextbag.bag import Label, Marks, Media, id_text
 from nextbag.chunks import NPZ_TYPE, Bags, Chunk, media_bodies, npz_chunks
 from nextbag.errors import Conflict, InputError, NotFound
+from nextbag.examples import example_body
 from nextbag.settings import Changes
 from nextbag.transport import Transport, given
 
@@ -32,7 +35,21 @@ def _ids(bag_ids: Iterable[str] | None) -> list[str] | None:
 def _with_id(answer: Mapping[str, Any]) -> dict[str, Any]:
     if not isinstance(answer, Mapping) or "bag_id" not in answer:
         raise InputError(f"An answer is a dict with a bag_id, which {answer!r:.80} is not.")
-    return {**answer, "bag_id": id_text(answer["bag_id"])}
+    marks = answer.get("marks")
+    if marks is not None and not isinstance(marks, Iterable):
+        raise InputError(f"Expected a list of marks, such as [{marks!r}].")
+    listed = None if marks is None else list(map(_as_mark, marks))
+    return {**answer, "bag_id": id_text(answer["bag_id"])} | given(marks=listed)
+
+
+def _as_mark(mark: Any) -> Any:
+    return (
+        vars(mark)
+        if isinstance(mark, replies.Mark)
+        else mark
+        if isinstance(mark, Mapping)
+        else {"instance": mark}
+    )
 
 
 class Session:
@@ -160,22 +177,41 @@ class Session:
     # Answers
 
     def answer(
-        self, bag_id: str, label: Label, *, annotator: str | None = None, final: bool = False
+        self,
+        bag_id: str,
+        label: Label | None = None,
+        *,
+        marks: Marks | None = None,
+        note: str | None = None,
+        annotator: str | None = None,
+        final: bool = False,
     ) -> replies.Answer:
-        """Labels a bag, or corrects your own answer. A `final` answer overrules everyone else's."""
-        return self.answer_many([given(bag_id=bag_id, label=label, annotator=annotator, final=final)])[0]
+        """Labels a bag, or corrects your own answer. A `final` answer overrules everyone else's.
+
+        With no label, it only adds the marks or the note.
+        """
+        said = given(bag_id=bag_id, label=label, marks=marks, note=note, annotator=annotator, final=final)
+        return self.answer_many([said])[0]
+
+    def mark(
+        self, bag_id: str, instance: int, label: Label | None = None, *, annotator: str | None = None
+    ) -> replies.Answer:
+        """Marks one instance. This is also the answer to a query about it."""
+        return self.answer(bag_id, marks=[given(instance=instance, label=label)], annotator=annotator)
 
     def answer_and_next(
         self,
         bag_id: str,
-        label: Label,
+        label: Label | None = None,
         n: int = 1,
         *,
+        marks: Marks | None = None,
+        note: str | None = None,
         annotator: str | None = None,
         wait: float | None = None,
     ) -> replies.Queries:
         """A whole round in one request."""
-        body = given(bag_id=id_text(bag_id), label=label, annotator=annotator)
+        body = _with_id(given(bag_id=bag_id, label=label, marks=marks, note=note, annotator=annotator))
         return replies.Queries.from_json(
             self._call("POST", "/answers", given(next=n, wait=wait), json=body)["next"]
         )
@@ -271,6 +307,43 @@ class Session:
     ) -> replies.Scored[replies.RankedBag]:
         return self._scored("/ranking", given(labeled=labeled, wait=wait, **{"class": class_name}), limit)
 
+    def search(
+        self,
+        words: str | None = None,
+        *,
+        like: str | None = None,
+        instance: int | None = None,
+        example: StrPath | ArrayLike | None = None,
+        limit: int = 100,
+        labeled: bool | None = None,
+        wait: float | None = None,
+    ) -> replies.Scored[replies.RankedBag]:
+        """By words; `like` a bag, or one `instance` of it; or by an `example`: a file, or instances."""
+        if sum(each is not None for each in (words, like, example)) != 1:
+            raise InputError("Search by exactly one of words, like and example.")
+        like = None if like is None else id_text(like)
+        params = given(q=words, like=like, instance=instance, labeled=labeled, wait=wait)
+        if example is None:
+            return self._scored("/search", params, limit)
+        scored = replies.Scored[replies.RankedBag]()
+        reply = self._call("POST", "/search", params | {"limit": limit}, **example_body(example))
+        scored.take(reply, replies.RankedBag.from_json)
+        return scored
+
+    def instances(
+        self,
+        bag_id: str,
+        *,
+        class_name: str | None = None,
+        limit: int | None = None,
+        wait: float = RESULT_WAIT_SECONDS,
+    ) -> replies.Scored[replies.ScoredInstance]:
+        """A bag's instances with their scores, best first."""
+        params = given(bag_id=id_text(bag_id), limit=limit, wait=wait, **{"class": class_name})
+        scored = replies.Scored[replies.ScoredInstance]()
+        scored.take(self._call("GET", "/instances", params), replies.ScoredInstance.from_json, "instances")
+        return scored
+
     def doubts(
         self, limit: int | None = 100, *, wait: float = RESULT_WAIT_SECONDS
     ) -> replies.Scored[replies.RankedBag]:
@@ -295,6 +368,33 @@ class Session:
         if suffix not in (".csv", ".jsonl", ".parquet"):
             raise InputError(f"Cannot tell the format of {path}: end its name in .csv, .jsonl or .parquet.")
         return self._download("/export", {"format": suffix[1:], "wait": wait}, path)
+
+    def export_instances(
+        self,
+        path: StrPath,
+        format: str | None = None,
+        *,
+        bag_id: str | None = None,
+        class_name: str | None = None,
+        min_score: float | None = None,
+        wait: float = RESULT_WAIT_SECONDS,
+    ) -> replies.Download:
+        """Writes every instance's score, as csv, geojson, raven or audacity.
+
+        For the whole pool, the last three are a zip with a file for each bag.
+        """
+        suffix = Path(path).suffix.lower()
+        if not (format := format or {".csv": "csv", ".geojson": "geojson"}.get(suffix)):
+            raise InputError(
+                f"Cannot tell the format of {path}: name one of csv, geojson, raven and audacity."
+            )
+        if (suffix == ".zip") != (bag_id is None and format != "csv"):
+            raise InputError(
+                f"{path} does not fit: the whole pool as geojson, raven or audacity is a .zip, and no other."
+            )
+        bag_id = None if bag_id is None else id_text(bag_id)
+        params = given(format=format, bag_id=bag_id, min_score=min_score, wait=wait, **{"class": class_name})
+        return self._download("/instances/export", params, path)
 
     def download_report(self, path: StrPath, *, wait: float = RESULT_WAIT_SECONDS) -> replies.Download:
         """Writes a short account of the search, with its recall and method, as Markdown."""

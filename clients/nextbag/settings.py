@@ -16,6 +16,8 @@ class Changes(TypedDict, total=False):
     stopping: Mapping[str, Any]
     viewer_url: str | None
     featurizer: Mapping[str, Any] | None
+    descriptions: Mapping[str, str]
+    ask: Literal["bags", "instances"]
 
 
 class Settings(Changes, total=False):

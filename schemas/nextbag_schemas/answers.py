@@ -3,7 +3,7 @@
 from typing import Any, ClassVar
 
 from marshmallow import ValidationError, fields, post_load, validates_schema
-from marshmallow.validate import OneOf, Range
+from marshmallow.validate import Length, OneOf, Range
 
 from nextbag_schemas import limits
 from nextbag_schemas.bags import BagSummary
@@ -21,6 +21,7 @@ from nextbag_schemas.base import (
     name_field,
     rows_field,
 )
+from nextbag_schemas.marks import UNMARKED, Marked, NewMark
 from nextbag_schemas.queries import AnnotatorArgs, Queries, TabArgs
 from nextbag_schemas.sessions import session_id_field
 
@@ -31,6 +32,14 @@ class _AnswerFields(Schema):
     skip = fields.Boolean(metadata=about("The bag does not come back to this annotator."))
     unusable = fields.Boolean(data_key="exclude", metadata=about("The bag is asked of nobody; admins only."))
     final = fields.Boolean(metadata=about("The label stands whatever anyone else says; admins only."))
+    marks = ShortList(
+        fields.Nested(NewMark),
+        0,
+        limits.MARKS_PER_ANSWER,
+        allow_none=True,
+        metadata=about("With a label, they replace those of your label before. Alone, they add to them."),
+    )
+    note = fields.String(allow_none=True, validate=Length(max=limits.NOTE_CHARACTERS))
     annotator = name_field(allow_none=True)
     ref = name_field(metadata=about("Your own id for this answer: sending it again changes nothing."))
 
@@ -38,8 +47,10 @@ class _AnswerFields(Schema):
 def _check_answer(answer: dict[str, Any]) -> None:
     if "bag_id" not in answer:
         raise ValidationError("Missing data for required field.", "bag_id")
-    if (answer.get("label") is not None) + answer.get("skip", False) + answer.get("unusable", False) != 1:
-        raise ValidationError("Give exactly one of a label, skip: true and exclude: true.", "label")
+    verdicts = (answer.get("label") is not None) + answer.get("skip", False) + answer.get("unusable", False)
+    if verdicts > 1 or not (verdicts or answer.get("marks") or answer.get("note") is not None):
+        message = "Give exactly one of a label, skip: true and exclude: true, or else marks or a note alone."
+        raise ValidationError(message, "label")
 
 
 class NewAnswer(_AnswerFields):
@@ -82,7 +93,7 @@ class UndoArgs(TabArgs):
     )
 
 
-class Answer(Schema):
+class Answer(Marked):
     id = fields.Integer(required=True)
     bag_id = fields.String(required=True)
     annotator = fields.String(required=True, allow_none=True)
@@ -96,17 +107,21 @@ class Answer(Schema):
     ref = fields.String(required=True, allow_none=True)
     created_at = Time(required=True)
 
-    example: ClassVar[dict[str, Any]] = NewAnswers.example | {
-        "id": 17,
-        "skip": False,
-        "exclude": False,
-        "final": False,
-        "uploaded": False,
-        "replaced": False,
-        "undone": False,
-        "ref": None,
-        "created_at": EXAMPLE_TIME,
-    }
+    example: ClassVar[dict[str, Any]] = (
+        NewAnswers.example
+        | UNMARKED
+        | {
+            "id": 17,
+            "skip": False,
+            "exclude": False,
+            "final": False,
+            "uploaded": False,
+            "replaced": False,
+            "undone": False,
+            "ref": None,
+            "created_at": EXAMPLE_TIME,
+        }
+    )
 
 
 class Recorded(Schema):
@@ -143,7 +158,7 @@ class History(Page):
     example: ClassVar = {"answers": [Answer.example], "next_cursor": None}
 
 
-class Vote(Schema):
+class Vote(Marked):
     annotator = fields.String(required=True, allow_none=True)
     label = Label(required=True)
 
@@ -160,8 +175,8 @@ class ReviewQueue(Page):
             BagSummary.example
             | {
                 "votes": [
-                    {"annotator": "annotator-1", "label": "positive"},
-                    {"annotator": "annotator-2", "label": "negative"},
+                    {"annotator": "annotator-1", "label": "positive"} | UNMARKED,
+                    {"annotator": "annotator-2", "label": "negative"} | UNMARKED,
                 ]
             }
         ],

@@ -19,6 +19,7 @@ from nextbag_schemas.base import (
     rows_field,
 )
 from nextbag_schemas.instances import matrix_from_lists
+from nextbag_schemas.marks import UNMARKED, Marked
 
 BAG_STATES = ("open", "labeled", "review", "excluded")
 
@@ -103,12 +104,16 @@ class BagListArgs(PageArgs):
     bag_id = bag_id_field(metadata=about("Picks one bag."))
 
 
-class BagSummary(Schema):
+class BagSummary(Marked):
     bag_id = fields.String(required=True)
     meta = fields.Dict(required=True)
     media_type = fields.String(required=True, allow_none=True)
 
-    example: ClassVar[dict[str, Any]] = {"bag_id": "img/042.jpg", "meta": {}, "media_type": "image/jpeg"}
+    example: ClassVar[dict[str, Any]] = {
+        "bag_id": "img/042.jpg",
+        "meta": {},
+        "media_type": "image/jpeg",
+    } | UNMARKED
 
 
 class Bag(BagSummary):

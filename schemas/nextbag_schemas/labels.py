@@ -55,4 +55,5 @@ class Classes:
     def show(self, label: Sequence[int] | None) -> str | list[str] | None:
         if label is None:
             return None
-        return [self.names[index] for index in label] if self.multi_label else self.names[label[0]]
+        names = [self.names[index] for index in label]
+        return names if self.multi_label or not names else names[0]

@@ -24,7 +24,7 @@ from nextbag_schemas.base import (
 from nextbag_schemas.predictions import CURRENT_MODEL, Prediction
 
 STATUSES = ("ok", "all_leased", "exhausted", "stopped")
-REASONS = ("margin", "random", "most_positive", "explore", "similar", "second_opinion", "audit")
+REASONS = ("margin", "random", "most_positive", "explore", "described", "similar", "second_opinion", "audit")
 
 
 class AnnotatorArgs(Schema):
@@ -47,9 +47,26 @@ class QueryArgs(AnnotatorArgs, TabArgs, WaitArgs):
 class Query(Prediction, BagSummary):
     reason = fields.String(required=True, validate=OneOf(REASONS))
     lease_expires_at = Time(required=True)
+    size = fields.Integer(required=True, metadata=about("The number of instances."))
+    instance = fields.Integer(
+        required=True,
+        allow_none=True,
+        metadata=about("The instance that is asked about; null for the whole bag."),
+    )
+    instance_meta = fields.Dict(
+        attribute="asked_meta", required=True, allow_none=True, metadata=about("Where that instance lies.")
+    )
 
     example: ClassVar = (
-        Prediction.example | BagSummary.example | {"reason": "margin", "lease_expires_at": EXAMPLE_TIME}
+        Prediction.example
+        | BagSummary.example
+        | {
+            "reason": "margin",
+            "lease_expires_at": EXAMPLE_TIME,
+            "size": 31,
+            "instance": None,
+            "instance_meta": None,
+        }
     )
 
 

@@ -35,6 +35,8 @@ DEFAULT_SETTINGS: dict[str, Any] = {
     "stopping": defaults(Stopping),
     "viewer_url": None,
     "featurizer": None,
+    "descriptions": {},
+    "ask": "bags",
 }
 
 
@@ -73,6 +75,19 @@ class SessionChanges(Schema):
     featurizer = meta_field(
         allow_none=True, metadata=about("What made the features. Fixed by the first bag.")
     )
+    descriptions = fields.Dict(
+        ClassName(),
+        fields.String(
+            validate=[Length(1, limits.WORDS_CHARACTERS), Regexp(r"[\s\S]*\w", error="Holds no word.")]
+        ),
+        metadata=about(
+            "For documents: some classes in plain words, which guide the model while labels are few."
+        ),
+    )
+    ask = fields.String(
+        validate=OneOf(["bags", "instances"]),
+        metadata=about("Whether a query is a bag, or one instance of it."),
+    )
 
     example: ClassVar[dict[str, Any]] = {"stopping": {"label_budget": 200}}
 
@@ -110,9 +125,22 @@ def _check_classes(settings: Mapping[str, Any]) -> None:
         raise ValidationError({"positive_class": [f"{positive!r} is not one of the classes {classes}."]})
     if positive is not None and (len(classes) != 2 or settings["multi_label"]):
         raise ValidationError({"positive_class": ["Only a single-label session of two classes has one."]})
+    for name in settings["descriptions"].keys() - classes:
+        raise ValidationError({"descriptions": [f"{name!r} is not one of the classes {classes}."]})
     for rule in ("negative_run", "recall"):
         if positive is None and not settings["multi_label"] and settings["stopping"].get(rule):
             raise ValidationError({"stopping": [f"{rule} needs a positive class or a multi-label session."]})
+
+
+def check_descriptions(settings: Mapping[str, Any], has_bags: bool) -> None:
+    """Only a featurizer of documents has a `split`. A session with no bags may still get one."""
+    featurizer = settings["featurizer"]
+    if settings.get("descriptions") and (featurizer or has_bags) and "split" not in (featurizer or {}):
+        message = (
+            "Only imported documents can be compared with words, and this session's features are of another "
+            "kind. Leave out the descriptions, and search by example instead: by a bag, or by a file."
+        )
+        raise ValidationError({"descriptions": [message]})
 
 
 def _resolved(settings: dict[str, Any]) -> dict[str, Any]:
@@ -137,7 +165,7 @@ def new_settings(given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def changed_settings(current: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    settings = {**current, **changes}
+    settings = {**DEFAULT_SETTINGS, **current, **changes}
     if settings["classes"][: len(current["classes"])] != current["classes"]:
         raise ValidationError({"classes": [f"Classes can only be appended to {current['classes']}."]})
     if current["positive_class"] and settings["classes"] != current["classes"]:

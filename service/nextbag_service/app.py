@@ -18,12 +18,14 @@ from nextbag_service.views import (
     answers,
     bags,
     health,
+    instances,
     jobs,
     media,
     pages,
     progress,
     queries,
     results,
+    search,
     sessions,
     tokens,
 )
@@ -92,7 +94,20 @@ def create_app(store: Store, admin_token: str, allowed_origins: Sequence[str] = 
         CORS(app, resources="/v1/.*", origins=origins, expose_headers=exposed, max_age=600)
 
     api = Api(app)
-    for views in (sessions, bags, media, queries, answers, results, progress, jobs, tokens, health):
+    for views in (
+        sessions,
+        bags,
+        media,
+        queries,
+        answers,
+        search,
+        results,
+        instances,
+        progress,
+        jobs,
+        tokens,
+        health,
+    ):
         api.register_blueprint(views.routes)
     api.register_blueprint(media.linked_routes)
     app.register_blueprint(pages.routes)

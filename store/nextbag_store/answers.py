@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import orjson
 
 from nextbag_store.errors import Conflict, Forbidden, Missing
-from nextbag_store.events import AnswerEvent, Label, NewAnswer, decode_label
+from nextbag_store.events import AnswerEvent, NewAnswer, Said
 from nextbag_store.session import LOG_PAGE, Refused, StoredSession
 
 
@@ -86,20 +86,11 @@ def history(
     return own, ids[limit] if len(ids) > limit else None
 
 
-def review_queue(
-    session: StoredSession, cursor: int, limit: int
-) -> tuple[dict[int, dict[str, Label]], int | None]:
-    """The bags whose annotators are split, each with their latest votes."""
+def review_queue(session: StoredSession, cursor: int, limit: int) -> tuple[dict[int, list[Said]], int | None]:
+    """The bags whose annotators are split, each with its answers."""
     bags = [
         int(bag) for bag in session.redis.zrangebyscore(session.key("review"), cursor, "+inf", 0, limit + 1)
     ]
     standing = session.redis.hmget(session.key("standing"), bags[:limit]) if bags else []
-    votes = {
-        bag: {
-            answer["annotator"]: decode_label(answer["label"])
-            for answer in orjson.loads(answers or "[]")
-            if answer["action"] == "label"
-        }
-        for bag, answers in zip(bags, standing, strict=False)
-    }
-    return votes, bags[limit] if len(bags) > limit else None
+    said = {bag: orjson.loads(answers or "[]") for bag, answers in zip(bags, standing, strict=False)}
+    return said, bags[limit] if len(bags) > limit else None

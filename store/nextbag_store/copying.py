@@ -7,10 +7,11 @@ from typing import Any
 import msgspec
 import orjson
 
-from nextbag_store import answers, media
+from nextbag_store import answers, marks, media, pool
 from nextbag_store.blobs import Pins
 from nextbag_store.errors import Conflict
 from nextbag_store.events import AnswerEvent
+from nextbag_store.places import instances_at
 from nextbag_store.segments import Segment, SegmentEntry
 from nextbag_store.session import StoredSession
 
@@ -48,6 +49,22 @@ def share_pool(source: StoredSession, target: StoredSession) -> None:
         media.point(target, dict(contents["media"]))
 
 
+def _with_marks_moved(answer: Any, source: StoredSession, target: StoredSession) -> Any:
+    """Other features cut a bag into other instances, so a mark goes to those that lie where it lay."""
+    [number] = pool.find_numbers(target, [answer["bag_id"]])
+    if number is None:
+        return answer
+    [old], [new] = pool.read_bags(source, [answer["bag"]]), pool.read_bags(target, [number])
+    before, after = old.record.get("instance_meta"), new.record.get("instance_meta")
+    if before == after and old.size == new.size:
+        return answer
+    given = marks.given_in(answer)
+    heirs = {each: instances_at(before[each], after) if before and after else [] for each in given}
+    moved = answer | {"marks": marks.encode({heir: given[each] for each in given for heir in heirs[each]})}
+    about = heirs.get(moved.pop("about", None))
+    return moved | ({"about": about[0]} if about else {})
+
+
 def copy_answers(source: StoredSession, target: StoredSession) -> int:
     """Each bag of the target that has never been answered gets the standing answers of its namesake."""
     classes, kept = source.settings["classes"], ("multi_label", "positive_class")
@@ -63,6 +80,7 @@ def copy_answers(source: StoredSession, target: StoredSession) -> int:
             audited.update(bag for bag, _ in orjson.loads(event.get("sample", "[]")))
         elif event["kind"] == "answer" and event["id"] in standing:
             copy = {name: value for name, value in event.items() if name != "ref"} | standing[event["id"]]
+            copy = _with_marks_moved(copy, source, target) if "marks" in copy else copy
             copies.append(copy | ({"unasked": True} if event["bag"] in audited else {}))
     return int(target.write("copy_answers", answers=copies)["copied"])
 

@@ -7,7 +7,7 @@ from nextbag_store.segments import SegmentEntry
 Label = tuple[int, ...]
 """Class indices in order: exactly one, unless the session is multi-label."""
 
-Action = Literal["label", "skip", "exclude"]
+Action = Literal["label", "mark", "skip", "exclude"]
 BagState = Literal["open", "labeled", "review", "excluded", "deleted"]
 NO_NAME = ""
 
@@ -30,16 +30,25 @@ class _Outcome(_Logged):
     bag: int
     bag_state: BagState
     bag_label: NotRequired[str]
+    dismissed: NotRequired[list[int]]  # the bag's instances that were asked about, and got a no
 
 
-class NewAnswer(TypedDict):
-    bag_id: str
+class Said(TypedDict):
+    """The part of an answer that is kept with its bag, for as long as the answer stands."""
+
     annotator: str
     action: Action
     needed: int  # how many annotators must answer before the bag has a label
     label: NotRequired[str]
-    ref: NotRequired[str]
     final: NotRequired[bool]  # an admin's word, over any majority
+    marks: NotRequired[str]  # from `marks.encode`
+    note: NotRequired[str]
+    about: NotRequired[int]  # the instance that a label says yes to, and a mark says no to
+
+
+class NewAnswer(Said):
+    bag_id: str
+    ref: NotRequired[str]
     uploaded: NotRequired[bool]
 
 

@@ -18,7 +18,7 @@ NO_WORKER_SECONDS = 10
 MAX_WORKERS_PER_JOB = 3
 REPLY_SECONDS = 30  # how long a reply waits for a caller that has gone
 
-_LOOKUP_NAMES = {"ranking", "predict", "model"}
+_LOOKUP_NAMES = {"ranking", "predict", "model", "search", "instances"}
 _ERRORS = {error.__name__: error for error in (Conflict, Invalid, Missing)}
 
 

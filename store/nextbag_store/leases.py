@@ -19,6 +19,7 @@ class LeasedQuery(TypedDict):
     reason: str
     expires_at: int
     prediction: NotRequired[str]  # JSON
+    instance: NotRequired[int]
 
 
 @dataclass(frozen=True)

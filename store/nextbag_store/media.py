@@ -174,9 +174,13 @@ def encoded(by_bag: Mapping[int, Place]) -> dict[str, str]:
     return {str(number): orjson.dumps(place).decode() for number, place in by_bag.items()}
 
 
-def places(session: StoredSession) -> dict[int, Place]:
-    stored = session.redis.hscan_iter(session.key("media"), count=POINT_STEP)
-    return {int(number): orjson.loads(place) for number, place in stored}
+def places(session: StoredSession, bags: Sequence[int] | None = None) -> dict[int, Place]:
+    """Of some bags, or of all."""
+    if bags is None:
+        stored = session.redis.hscan_iter(session.key("media"), count=POINT_STEP)
+    else:
+        stored = zip(bags, session.redis.hmget(session.key("media"), list(bags)) if bags else (), strict=True)
+    return {int(number): orjson.loads(place) for number, place in stored if place}
 
 
 def place_of(session: StoredSession, bag: int, name: str) -> Place:

@@ -18,6 +18,7 @@ class Shortlist(TypedDict):
 
     chosen: list[int]  # the best of the bags that nobody has started, in order
     reason: NotRequired[str]
+    instances: NotRequired[dict[str, int]]  # by bag: the one to ask about
     left_over: NotRequired[list[int]]  # every other open bag, where the model has no more to choose from
     predictions: dict[str, str]  # by bag; JSON, which the scripts pass on untouched
     held_back: list[int]  # bags that have joined the audit's groups

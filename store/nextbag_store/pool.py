@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import orjson
 
 from nextbag_store.errors import Missing
-from nextbag_store.events import Label, decode_label
+from nextbag_store.events import Label, Said, decode_label
 from nextbag_store.segments import Record, Segment
 from nextbag_store.session import StoredSession
 
@@ -20,6 +20,7 @@ class StoredBag:
     state: str
     label: Label | None
     media_type: str | None
+    answers: list[Said]  # those that are not undone
 
 
 def find_numbers(session: StoredSession, bag_ids: Sequence[str]) -> list[int | None]:
@@ -55,7 +56,7 @@ def read_bags(session: StoredSession, numbers: Sequence[int]) -> list[StoredBag]
     if not numbers:
         return []
     with session.redis.pipeline() as pipeline:
-        for name in ("states", "labels", "media"):
+        for name in ("states", "labels", "media", "standing"):
             pipeline.hmget(session.key(name), numbers)
         columns = pipeline.execute()
     return [
@@ -65,6 +66,9 @@ def read_bags(session: StoredSession, numbers: Sequence[int]) -> list[StoredBag]
             state=(state or b"open").decode(),
             label=None if label is None else decode_label(label.decode()),
             media_type=orjson.loads(media)["content_type"] if media else None,
+            answers=orjson.loads(answers or "[]"),
         )
-        for (segment, position), state, label, media in zip(locate(session, numbers), *columns, strict=True)
+        for (segment, position), state, label, media, answers in zip(
+            locate(session, numbers), *columns, strict=True
+        )
     ]

@@ -6,29 +6,29 @@ from importlib.resources import files
 from redis import Redis
 from redis.commands.core import Script
 
-_STANDING = ("prelude", "rule", "standing")
+_STANDING = ("prelude", "polls", "rule", "standing")
 _ALLOTMENT = ("model", "leases", "allotment")
 _SHARED_PARTS = {
     "add_bags": (*_STANDING, "record", "files"),
     "add_media": ("prelude", "files"),
     "answer": (*_STANDING, "record"),
-    "budget_status": ("prelude", *_ALLOTMENT),
+    "budget_status": ("prelude", "polls", *_ALLOTMENT),
     "configure": _STANDING,
     "copy_answers": _STANDING,
     "delete_bag": (*_STANDING, "leases", "files"),
     "drop_media_files": ("prelude", "files"),
     "hold_part": ("prelude", "files"),
-    "lease": ("prelude", *_ALLOTMENT),
+    "lease": ("prelude", "polls", *_ALLOTMENT),
     "list_leases": ("prelude", "leases"),
     "model_status": ("prelude", "model"),
     "name_session": ("prelude",),
     "publish": ("prelude", "model"),
     "reindex": _STANDING,
     "release": ("prelude", "leases"),
-    "renew": ("prelude", *_ALLOTMENT),
+    "renew": ("prelude", "polls", *_ALLOTMENT),
     "replay": _STANDING,
     "set_audit": ("prelude",),
-    "shortlist_request": ("prelude", *_ALLOTMENT),
+    "shortlist_request": ("prelude", "polls", *_ALLOTMENT),
     "undo": (*_STANDING, *_ALLOTMENT),
 }
 

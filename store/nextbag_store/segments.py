@@ -138,8 +138,9 @@ class Segment:
             record: Record = orjson.loads(file.readline())
         return record
 
-    def records(self) -> Iterator[Record]:
+    def records(self, start: int = 0) -> Iterator[Record]:
         with self._open("records") as file:
+            file.seek(start and int(self._offsets[start, 1]))
             yield from map(orjson.loads, file)
 
     def subset(self, positions: Sequence[int]) -> IncomingBags:

@@ -31,6 +31,7 @@ KEYS = (
     "states",  # hash: bag -> labeled, review, excluded or deleted
     "labels",  # hash: bag -> label
     "review",  # sorted set of bags
+    "dismissed",  # set of "bag:instance": those that were asked about, and got a no
     "audit",  # list of the running audit's bags, in the order to ask them
     "voted",  # sorted set of the open bags that have a vote, oldest first
     "half-answered",  # set of those among them that hold a place in the label budget

@@ -1,12 +1,17 @@
 """A session as its log leaves it."""
 
-from dataclasses import dataclass, field, replace
+from copy import copy
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import orjson
 
 from nextbag_store.events import AnswerEvent, BagState, Event, Label, SettleEvent, UndoEvent, decode_label
+from nextbag_store.marks import Marking, Marks
 from nextbag_store.segments import SegmentEntry
+
+Question = tuple[int, int | None]
+"""A bag, and the instance if that is what got a no."""
 
 
 @dataclass
@@ -21,15 +26,18 @@ class SessionState:
     labels: dict[int, Label] = field(default_factory=dict)  # in the order that the bags got them
     unlabeled: dict[int, BagState] = field(default_factory=dict)  # answered with no label yet, or deleted
     answers: dict[int, tuple[AnswerEvent, ...]] = field(default_factory=dict)  # those not undone
+    marks: dict[int, Marks] = field(default_factory=dict)  # those that a model may learn from
+    settled: dict[Question, None] = field(
+        default_factory=dict
+    )  # labeled bags and dismissed instances, in order
+    dismissed: dict[int, list[int]] = field(default_factory=dict)
 
     @property
     def bags(self) -> int:
         return self.segments[-1]["first"] + self.segments[-1]["bags"] if self.segments else 0
 
     def copy(self) -> Self:
-        return replace(
-            self, labels=dict(self.labels), unlabeled=dict(self.unlabeled), answers=dict(self.answers)
-        )
+        return type(self)(**{name: copy(value) for name, value in vars(self).items()})
 
     @property
     def unusable(self) -> frozenset[int]:
@@ -37,6 +45,10 @@ class SessionState:
 
     def label_answers(self, bag: int) -> list[AnswerEvent]:
         return [answer for answer in self.answers.get(bag, ()) if answer["action"] == "label"]
+
+    def standing_marks(self, bag: int) -> Marks:
+        answers = self.answers.get(bag)
+        return Marking.of(self.settings).standing(answers, self.labels.get(bag)) if answers else {}
 
     def apply(self, event: Event) -> None:
         self.version, self.changed_at = event["id"], event["at"]
@@ -62,10 +74,27 @@ class SessionState:
         elif event["kind"] == "undo":
             self.answers[bag] = tuple(answer for answer in before if answer["id"] != event["answer"])
 
-        self.unlabeled.pop(bag, None)
         if "bag_label" in event:
-            self.labels[bag] = decode_label(event["bag_label"])
-            return
-        self.labels.pop(bag, None)
-        if self.answers[bag]:
-            self.unlabeled[bag] = event["bag_state"]
+            self.label(bag, decode_label(event["bag_label"]))
+        else:
+            self.labels.pop(bag, None)
+            self.settled.pop((bag, None), None)
+            self.unlabeled.pop(bag, None)
+            if self.answers[bag]:
+                self.unlabeled[bag] = event["bag_state"]
+        self._apply_marks(bag, event["bag_state"], event.get("dismissed", []))
+
+    def label(self, bag: int, label: Label) -> None:
+        self.labels[bag], self.settled[bag, None] = label, None
+        self.unlabeled.pop(bag, None)
+
+    def _apply_marks(self, bag: int, bag_state: BagState, dismissed: list[int]) -> None:
+        for instance in set(self.dismissed.pop(bag, ())).difference(dismissed):
+            del self.settled[bag, instance]
+        if dismissed:
+            self.dismissed[bag] = dismissed
+            self.settled |= {(bag, instance): None for instance in dismissed}
+        answers = self.answers[bag] if bag_state in ("open", "labeled") else ()
+        self.marks.pop(bag, None)
+        if marks := Marking.of(self.settings).to_learn_from(answers, self.labels.get(bag), dismissed):
+            self.marks[bag] = marks

@@ -8,10 +8,10 @@ from urllib.request import urlopen
 
 import pytest
 
-from nextbag import Media, NextbagError, NotAllowed, Unavailable
+from nextbag import Bag, Media, NextbagError, NotAllowed, Unavailable
 from nextbag.label_studio import Connector, LabelStudio, api, connector, feed
 from nextbag_cli.running.local_redis import find_server
-from tests.label_studio import LEGACY_TOKEN, OWNER, PROGRAM, Annotator, LabelStudioServer
+from tests.label_studio import LEGACY_TOKEN, OWNER, PROGRAM, Annotator, LabelStudioServer, choosing
 from tests.pools import witness_pool
 from tests.servers import NEXTBAG, Server, wait_for
 
@@ -292,6 +292,26 @@ def test_each_kind_of_media_gets_its_viewer(client, studio, team):
     assert len(data) == 4
     assert urlopen(data["bag-000"]["image"]).read() == urlopen(data["bag-001"]["audio"]).read() == b"abc"
     assert data["bag-002"]["text"] == "abc"
+
+
+def test_spans_come_through_as_marks_and_a_stray_one_costs_no_label(client, studio, team):
+    session = client.create_session(model="nsk")
+    places, text = [{"span": [0, 4]}, {"span": [5, 9]}], Media("text/plain", b"One. Two.      ")
+    session.add_bags([Bag("text", [[0.0], [1.0]], instance_meta=places, media=text)])
+    running = synced(session, studio)
+    [task] = team[0].tasks(running.project_id)
+
+    def result(*spans):
+        span = {"from_name": "text_marks", "to_name": "text", "type": "labels"}
+        values = ({"start": start, "end": end, "labels": ["positive"]} for start, end in spans)
+        return {"result": [*choosing("positive"), *(span | {"value": value} for value in values)]}
+
+    annotation = team[0].call("POST", f"/api/tasks/{task['id']}/annotations/", result((12, 14), (5, 8)))
+    for spans, expected in (([(0, 2)], [1]), ([], [0]), ([], [])):
+        running.sync()
+        bag = session.bag("text")
+        assert (bag.label, [mark.instance for mark in bag.marks]) == ("positive", expected)
+        team[0].call("PATCH", f"/api/annotations/{annotation['id']}/", result(*spans))
 
 
 def test_a_stopped_session_gets_no_more_tasks_and_loses_no_answer(session, studio, team, impatient):

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nextbag.label_studio.config import label_of, labeling_config, task_for
+from nextbag.label_studio.regions import marks_of
 from tests.label_studio import choosing
 from tests.pools import witness_pool
 
@@ -45,3 +46,25 @@ def test_a_task_shows_users_text_as_text(status_and_query):
 def test_a_wrong_address_is_named_as_the_cause(cli, server, session):
     result = cli("label-studio", session.id, f"--label-studio-url={server.url}", "--label-studio-token=any")
     assert result.exit_code == 1 and "Check the URL" in result.output
+
+
+@pytest.mark.parametrize(
+    ("viewer", "value", "place"),
+    [
+        ("text", {"start": 3, "end": 9}, {"span": [3, 9]}),
+        ("audio", {"start": 0.5, "end": 2}, {"window": [0.5, 2]}),
+        ("image", {"x": 10, "y": 20, "width": 30, "height": 40}, {"box": [0.1, 0.2, 0.4, 0.6]}),
+        (
+            "image",
+            {"x": 50, "y": 20, "width": 10, "height": 40, "rotation": 90},
+            {"box": [0.3, 0.2, 0.5, 0.4]},
+        ),
+        ("image", {"points": [[10, 50], [30, 20], [40, 60]]}, {"box": [0.1, 0.2, 0.4, 0.6]}),
+    ],
+)
+def test_a_region_is_a_mark(status_and_query, viewer, value, place):
+    region = {"to_name": viewer, "type": "labels", "value": value | {"labels": ["positive"]}}
+    region |= {"original_width": 200, "original_height": 100}
+    [(kind, numbers)] = place.items()
+    marks = marks_of(status_and_query[0], [*choosing("positive"), region])
+    assert marks == [{kind: pytest.approx(numbers), "label": "positive"}]

@@ -11,7 +11,18 @@ from marshmallow import fields
 from marshmallow.validate import OneOf
 
 from nextbag import limits, replies, settings
-from nextbag_schemas import answers, bags, base, jobs, predictions, progress, queries, sessions, tokens
+from nextbag_schemas import (
+    answers,
+    bags,
+    base,
+    jobs,
+    predictions,
+    progress,
+    queries,
+    search,
+    sessions,
+    tokens,
+)
 from nextbag_schemas import limits as api_limits
 
 # What the calls return. The replies inside these are found by following their fields.
@@ -25,6 +36,7 @@ SCHEMAS = {
     replies.Progress: progress.Progress,
     replies.Queries: queries.Queries,
     replies.RankedBag: predictions.DoubtedBag,
+    replies.ScoredInstance: search.ScoredInstance,
     replies.Status: sessions.Session,
     replies.TiedBag: answers.TiedBag,
     replies.Token: tokens.IssuedToken,

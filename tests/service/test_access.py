@@ -14,6 +14,7 @@ FOR_ANNOTATORS = {
     *("GET ", "GET /next-query", "GET /display", "GET /media"),
     *("POST /answers", "GET /answers", "GET /skips", "DELETE /answers/{answer}"),
     *("GET /media/info", "GET /media/tile", "GET /media/spectrogram"),
+    *("GET /search", "POST /search", "GET /instances"),
     *("POST /leases/renew", "POST /leases/release"),
 }
 ORIGIN = "https://labels.example:8443"

@@ -1,6 +1,7 @@
 """Every stated limit, and what stays inside them yet would fill the memory, against an API that has 1 GiB."""
 
 import base64
+import io
 import json
 import re
 import resource
@@ -52,6 +53,12 @@ def many_bags(count, path="/bags", **more):
     return upload(
         npz(instances=np.ones((count, 1), "u1"), offsets=np.arange(count + 1), bag_ids=ids, **more), path
     )
+
+
+def sparse_bag(values, features):
+    body, parts = io.BytesIO(), {"data": np.ones(values, "u1"), "indices": np.zeros(values, "u1")}
+    np.savez(body, **parts, indptr=[0, values], shape=[1, features], offsets=[0, 1], bag_ids=["a"])
+    return upload(body.getvalue())
 
 
 def zeros(descr, shape, mebibytes):
@@ -126,6 +133,14 @@ PAST_THE_LIMIT = {
     "BAGS_PER_UPLOAD": lambda most: many_bags(most + 1),
     "LABELS_PER_UPLOAD": lambda most: many_bags(most + 1, labels=np.ones(most + 1, bool)),
     "BAGS_PER_PREDICTION": lambda most: many_bags(most + 1, "/predict"),
+    "SPARSE_FEATURES": lambda most: sparse_bag(values=1, features=most + 1),
+    "SPARSE_VALUES": lambda most: sparse_bag(values=most + 1, features=2),
+    "MARKS_PER_ANSWER": lambda most: post("/answers", {"bag_id": "a", "marks": [{}] * (most + 1)}),
+    "NOTE_CHARACTERS": lambda most: post("/answers", {"bag_id": "a", "note": "x" * (most + 1)}),
+    "WORDS_CHARACTERS": lambda most: get("/search", q="x" * (most + 1)),
+    "EXAMPLE_BYTES": lambda most: announcing(
+        "/v1/sessions/capped/search", most + 1, "Content-Type: image/png"
+    ),
     "ANSWERS_PER_CALL": lambda most: post("/answers", {"answers": [{}] * (most + 1)}),
     "MEDIA_PER_CALL": lambda most: post("/media", {"media": [{}] * (most + 1)}),
     "CLASSES": lambda most: settings(classes=list(range(most + 1))),

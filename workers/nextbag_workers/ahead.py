@@ -24,7 +24,7 @@ def _likely_labels(session: SessionVersion, bag: int) -> list[Label]:
 def prepare_ahead(session: SessionVersion, request: ShortlistRequest) -> None:
     """Leaves its results in the trainer, where the real round finds them by the same calls."""
     upcoming = dict.fromkeys(request.leased or build_shortlist(session, request)["chosen"][:1])
-    if len(upcoming) > MOST_OPEN_BAGS:
+    if len(upcoming) > MOST_OPEN_BAGS or session.trainer.config.ask == "instances":
         return
     for bag in upcoming:
         if bag < session.state.bags and bag not in session.held_out:

@@ -31,7 +31,7 @@ def checkpoint_at(session: SessionVersion, count: int) -> Checkpoint:
     remembered, key = session.trainer.checkpoints, (training_set.fingerprint, tuple(audit))
     checkpoint: Checkpoint | None = remembered.get(key)
     if checkpoint is None:
-        is_latest = count == len(session.training_labels)
+        is_latest = count == len(session.lessons)
         model = session.model if is_latest else session.trainer.learner.fit(training_set)
         checkpoint = Checkpoint(
             labels=count,
@@ -48,11 +48,13 @@ def checkpoint_at(session: SessionVersion, count: int) -> Checkpoint:
 
 def stabilities(session: SessionVersion, checkpoints: Sequence[Checkpoint]) -> list[float | None]:
     """One value for each checkpoint; the first has nothing to be compared with."""
-    bags, in_order = session.state.bags, list(session.training_labels)
+    bags, lessons = session.state.bags, session.lessons
     shape = bags, len(session.sought_classes)
-    labeled_at = np.full(bags, bags)
-    labeled_at[in_order] = np.arange(len(in_order))
-    is_watched = labeled_at < bags
+    labeled_at = np.full(bags, len(lessons))
+    for position, (bag, instance) in enumerate(lessons):
+        if instance is None:
+            labeled_at[bag] = position
+    is_watched = labeled_at < len(lessons)
     is_watched[:: max(1, bags // WATCHED_BAGS)] = True
     is_watched[list(session.state.unusable)] = False
     watched = np.flatnonzero(is_watched)

@@ -2,11 +2,13 @@
 
 import threading
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any
 
 from nextbag_learning import Bags, Pool
 from nextbag_store.files import Files
-from nextbag_store.segments import Segment, SegmentEntry
+from nextbag_store.segments import Record, Segment, SegmentEntry
 
 GROUP_BYTES = 100  # a rough size for one remembered group
 
@@ -19,6 +21,7 @@ class OpenPool:
     def __init__(self, files: Files) -> None:
         self.features = Pool()
         self.segments: list[Segment] = []
+        self.indexes: dict[str, Any] = {}  # made on first use; each has `nbytes`
         self._files = files
         self._groups: dict[int, str | None] = {}
         self._members: dict[str, list[int]] = {}
@@ -29,7 +32,8 @@ class OpenPool:
     @property
     def nbytes(self) -> int:
         grouped = len(self.features) if self._members else 0
-        return self._loaded_bytes + GROUP_BYTES * (len(self._groups) + grouped)
+        indexed = sum(index.nbytes for index in self.indexes.copy().values())
+        return self._loaded_bytes + indexed + GROUP_BYTES * (len(self._groups) + grouped)
 
     def extend(self, entries: Sequence[SegmentEntry]) -> None:
         for entry in entries[len(self.segments) :]:
@@ -39,10 +43,22 @@ class OpenPool:
             self._loaded_bytes += segment.loaded_bytes
             self.feature_bytes += segment.feature_bytes
 
+    def _segment_of(self, bag: int) -> Segment:
+        return self.segments[bisect_right(self.segments, bag, key=lambda each: each.numbers.start) - 1]
+
+    def record(self, bag: int) -> Record:
+        segment = self._segment_of(bag)
+        return segment.record(bag - segment.numbers.start)
+
+    def records(self, bags: range) -> Iterator[Record]:
+        while bags:
+            numbers = (segment := self._segment_of(bags.start)).numbers
+            yield from islice(segment.records(bags.start - numbers.start), len(bags))
+            bags = range(numbers.stop, bags.stop)
+
     def group_of(self, bag: int) -> str | None:
         if bag not in self._groups:
-            segment = self.segments[bisect_right(self.segments, bag, key=lambda s: s.numbers.start) - 1]
-            self._groups[bag] = segment.record(bag - segment.numbers.start).get("group")
+            self._groups[bag] = self.record(bag).get("group")
         return self._groups[bag]
 
     def members(self) -> dict[str, list[int]]:

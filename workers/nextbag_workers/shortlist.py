@@ -21,6 +21,9 @@ def _choose(session: SessionVersion, request: ShortlistRequest, shortlist: Short
             continue
         selection = session.cached.select(wish.size, blocked | wish.without, request.started)
         shortlist["reason"] = selection.reason
+        if selection.instances is not None:
+            asked = dict(zip(map(str, selection.indices), selection.instances, strict=True))
+            shortlist["instances"] = asked | shortlist.get("instances", {})
         chosen[:] = dict.fromkeys([*chosen, *selection.indices])
         if len(selection.indices) < wish.size:
             shortlist["left_over"] = sorted((wish.without | request.started).difference(chosen))

@@ -17,13 +17,13 @@ class Rule:
 
 
 def _label_budget(session: SessionVersion, budget: int) -> Rule:
-    given = len(session.training_labels)
+    given = len(session.lessons)
     aside = ", audit bags aside" if session.held_out else ""
     return Rule("label_budget", given >= budget, f"{given:,} of {budget:,} labels are given{aside}.")
 
 
 def _stability(session: SessionVersion, threshold: float) -> Rule:
-    latest = checkpoints(len(session.training_labels))[-STABLE_CHECKPOINTS - 1 :]
+    latest = checkpoints(len(session.lessons))[-STABLE_CHECKPOINTS - 1 :]
     met = is_stable(stabilities(session, [checkpoint_at(session, count) for count in latest]), threshold)
     goal = f"{threshold:g} at {STABLE_CHECKPOINTS} checkpoints in a row"
     return Rule("stability", met, f"Stability has {'' if met else 'not '}reached {goal}.")
@@ -35,8 +35,8 @@ def _negative_run(session: SessionVersion, length: int) -> Rule:
     if not any(sought.intersection(label) for label in labels.values()):
         return Rule("negative_run", False, "No positive bag has been found yet.")
     answered = (
-        label
-        for bag, label in reversed(labels.items())
+        labels[bag] if instance is None else ()
+        for bag, instance in reversed(session.lessons)
         if bag not in session.state.ever_audited
         and not any(answer.get("uploaded") for answer in session.state.answers.get(bag, ()))
     )

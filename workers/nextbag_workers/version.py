@@ -1,13 +1,14 @@
 """A session at one version, or as it would be after an answer that has not come yet."""
 
 from dataclasses import dataclass
-from itertools import islice
 from typing import Self
 
 from nextbag_learning import Model, TrainingSet
 from nextbag_learning.work import lazy
+from nextbag_store.errors import Unavailable
 from nextbag_store.events import Label
-from nextbag_store.state import SessionState
+from nextbag_store.state import Question, SessionState
+from nextbag_workers.descriptions import described
 from nextbag_workers.trainer import CachedModel, Trainer
 
 
@@ -31,14 +32,29 @@ class SessionVersion:
         return {bag: label for bag, label in self.state.labels.items() if bag not in self.held_out}
 
     @lazy
+    def lessons(self) -> list[Question]:
+        """What has been asked and settled, in order: each labeled bag, and each instance that got a no."""
+        return [question for question in self.state.settled if question[0] not in self.held_out]
+
+    @lazy
     def training_set(self) -> TrainingSet:
-        return self.training_set_at(len(self.training_labels))
+        return self.training_set_at(len(self.lessons))
 
     def training_set_at(self, count: int) -> TrainingSet:
-        """With only the first so many labels."""
-        labels = dict(islice(self.training_labels.items(), count))
-        groups = {bag: group for bag in labels if (group := self.trainer.pool.group_of(bag)) is not None}
-        return TrainingSet(self.state.bags, labels, groups, self.state.unusable)
+        """With only the first so many lessons."""
+        state, lessons = self.state, self.lessons[:count]
+        labels = {bag: state.labels[bag] for bag, instance in lessons if instance is None}
+        is_latest = count == len(self.lessons)
+        marks = {
+            bag: own
+            for bag, own in state.marks.items()
+            if bag in labels or (is_latest and bag not in self.held_out)
+        }
+        for bag, instance in () if is_latest else lessons:
+            if instance is not None and bag not in labels and bag in state.marks:
+                marks.setdefault(bag, {})[instance] = state.marks[bag][instance]
+        groups = {bag: group for bag in (*labels, *marks) if (group := self.trainer.pool.group_of(bag))}
+        return TrainingSet(state.bags, labels, groups, state.unusable, marks, described(state.settings))
 
     @lazy
     def cached(self) -> CachedModel:
@@ -58,8 +74,12 @@ class SessionVersion:
         positive = self.state.settings["positive_class"]
         return [self.classes.index(positive)] if positive else list(range(len(self.classes)))
 
+    def known(self, bag: int) -> int:
+        if bag >= self.state.bags:
+            raise Unavailable("The model has not caught up with this bag yet.")
+        return bag
+
     def after(self, bag: int, label: Label) -> Self:
         state = self.state.copy()
-        state.labels[bag] = label
-        state.unlabeled.pop(bag, None)
+        state.label(bag, label)
         return type(self)(state, self.trainer)

@@ -1,3 +1,5 @@
+from typing import Any
+
 import click
 
 from nextbag import NotAllowed, Session
@@ -29,6 +31,15 @@ def _label(session: Session, words: tuple[str, ...]) -> str | list[str]:
     return words[0]
 
 
+def _marks(
+    context: click.Context, parameter: click.Parameter, values: tuple[str, ...]
+) -> list[dict[str, Any]]:
+    marks = [value.partition("=") for value in values]
+    if not all(instance.isdecimal() for instance, _, _ in marks):
+        raise click.BadParameter("Give an instance's number, such as 3, or 3=CLASS.")
+    return [given(instance=int(instance), label=name or None) for instance, _, name in marks]
+
+
 @click.command()
 @pass_session
 @option("--count", "-n", default=1, help="How many bags.")
@@ -40,7 +51,8 @@ def next_query(session: Session, count: int, annotator: str | None, as_json: boo
     warn_if_stale(reply.stale)
     if not reply:
         raise click.ClickException(f"No bag to label: {reply.status.replace('_', ' ')}.")
-    echo_rows(reply, ["bag_id", "reason", "lease_expires_at"], as_json)
+    asked = ["instance", "instance_meta"] if any(query.instance is not None for query in reply) else []
+    echo_rows(reply, ["bag_id", "reason", "lease_expires_at", *asked], as_json)
 
 
 @click.command(context_settings={"ignore_unknown_options": True})  # -1 is a label
@@ -50,6 +62,16 @@ def next_query(session: Session, count: int, annotator: str | None, as_json: boo
 @option("--skip", is_flag=True, help="Pass the bag on to other annotators.")
 @option("--exclude", is_flag=True, help="The bag is unusable; ask nobody.")
 @option("--final", is_flag=True, help="Settle the label, whatever anyone else says.")
+@option(
+    "--mark",
+    "marks",
+    metavar="N[=CLASS]",
+    multiple=True,
+    callback=_marks,
+    help="Instance N is why, or shows that class. Can be repeated.",
+)
+@option("--not", "denied", metavar="N", type=click.IntRange(0), multiple=True, help="Instance N is not it.")
+@option("--note", help="Kept with the answer.")
 @annotator_option
 def answer(
     session: Session,
@@ -58,17 +80,27 @@ def answer(
     skip: bool,
     exclude: bool,
     final: bool,
+    marks: list[dict[str, Any]],
+    denied: tuple[int, ...],
+    note: str | None,
     annotator: str | None,
 ) -> None:
-    """Label a bag, correct it, skip it or exclude it.
+    """Label a bag, correct it, mark its instances, skip it or exclude it.
 
-    In a multi-label session, give every class that applies, or '' for none.
+    In a multi-label session, give every class that applies, or '' for none. Answer a query about an instance
+    with --mark N=CLASS or --not N.
     """
     said = _label(session, label) if label else None
-    if bool(label) + skip + exclude != 1:
-        raise click.UsageError("Give exactly one of a LABEL, --skip and --exclude.")
+    details = given(marks=[*marks, *({"instance": each, "label": []} for each in denied)] or None, note=note)
+    if (bool(label) + skip + exclude or bool(details)) != 1:
+        raise click.UsageError(
+            "Give exactly one of a LABEL, --skip and --exclude, or else marks or a note alone."
+        )
     [recorded] = session.answer_many(
-        [given(bag_id=bag_id, label=said, skip=skip, exclude=exclude, final=final, annotator=annotator)]
+        [
+            given(bag_id=bag_id, label=said, skip=skip, exclude=exclude, final=final, annotator=annotator)
+            | details
+        ]
     )
     click.echo(f"Stored as answer {recorded.id}.")
     if label and (bag := _bag_if_allowed(session, bag_id)) and bag.label != recorded.label:
@@ -102,5 +134,17 @@ def skips(session: Session, annotator: str | None, as_json: bool) -> None:
 @json_option
 def history(session: Session, bag_id: str | None, annotator: str | None, as_json: bool) -> None:
     """Show who said what and when."""
-    columns = ["id", "created_at", "annotator", "bag_id", "label", "skip", "exclude", "final", "undone"]
+    columns = [
+        "id",
+        "created_at",
+        "annotator",
+        "bag_id",
+        "label",
+        "skip",
+        "exclude",
+        "final",
+        "undone",
+        "marks",
+        "note",
+    ]
     echo_rows(session.history(annotator=annotator, bag_id=bag_id), columns, as_json)

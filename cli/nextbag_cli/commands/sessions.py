@@ -7,6 +7,7 @@ import click
 import orjson
 
 from nextbag import Client, Session
+from nextbag.reading import using_ingest
 from nextbag_cli.options import json_option, option, options, pass_client, pass_session, split_names
 from nextbag_cli.output import echo_json, echo_table
 
@@ -34,6 +35,13 @@ _changeable = options(
     _setting("--model-options", metavar="JSON", callback=_json, help='Such as {"kernel": "rbf"}.'),
     _setting("--smile", metavar="JSON", callback=_json, help='Such as {"bags": 0}.'),
     _setting("--strategy", metavar="NAME", help="simple_margin, most_positive or random."),
+    _setting("--ask", type=click.Choice(["bags", "instances"]), help="What a query is."),
+    _setting(
+        "--describe",
+        metavar="[CLASS=]WORDS",
+        multiple=True,
+        help="A class in plain words, by default the positive one; 'CLASS=' drops it. Can be repeated.",
+    ),
     _setting("--seed", type=int, help="Seeds every random choice."),
     _setting("--lease-seconds", type=int, help="How long an annotator keeps a bag."),
     _setting("--answers-per-bag", type=int, help="Ask each bag of this many annotators."),
@@ -49,11 +57,27 @@ _changeable = options(
 
 
 def _settings(chosen: dict[str, Any], stopping: dict[str, Any]) -> Any:
-    settings = {name: value for name, value in chosen.items() if value not in (None, [])}
+    settings = {name: value for name, value in chosen.items() if value not in (None, [], ())}
     rules = {name: settings.pop(name) or None for name in _STOPPING if name in settings}
     if settings.get("viewer_url") == "":
         settings["viewer_url"] = None
     return settings | {"stopping": stopping | rules}
+
+
+@using_ingest()
+def _described(typed: tuple[str, ...], classes: list[str], positive: str | None) -> dict[str, str]:
+    from nextbag_ingest.descriptions import descriptions_from
+
+    return descriptions_from(typed, classes, positive)
+
+
+def _described_at_first(typed: tuple[str, ...], chosen: dict[str, Any]) -> dict[str, str]:
+    from nextbag_schemas.labels import conventional_positive
+    from nextbag_schemas.sessions import DEFAULT_SETTINGS
+
+    classes = chosen["classes"] or DEFAULT_SETTINGS["classes"]
+    usual = None if chosen["multi_label"] else conventional_positive(classes)
+    return _described(typed, classes, chosen["positive_class"] or usual)
 
 
 @click.group()
@@ -88,6 +112,8 @@ def list_sessions(client: Client, as_json: bool) -> None:
 @pass_client
 def create(client: Client, session: str, **chosen: Any) -> None:
     """Make a session."""
+    if typed := chosen.pop("describe"):
+        chosen["descriptions"] = _described_at_first(typed, chosen)
     click.echo(f"Made the session {client.create_session(session, **_settings(chosen, {})).id}.")
 
 
@@ -108,9 +134,15 @@ def show(session: Session, as_json: bool) -> None:
 @_changeable
 def change(session: Session, **chosen: Any) -> None:
     """Change a session's settings or stopping rules."""
-    if all(value in (None, []) for value in chosen.values()):
+    if all(value in (None, [], ()) for value in chosen.values()):
         raise click.UsageError("Name a setting to change.")
-    session.update(**_settings(chosen, session.status().stopping))
+    status = session.status()
+    if typed := chosen.pop("describe"):
+        described = _described(typed, status.classes, status.positive_class)
+        chosen["descriptions"] = {
+            name: words for name, words in (status.descriptions | described).items() if words
+        }
+    session.update(**_settings(chosen, status.stopping))
     click.echo(f"Changed the session {session.id}.")
 
 

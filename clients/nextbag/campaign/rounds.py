@@ -38,9 +38,15 @@ def run_campaign(
     """Asks `annotate` about `batch` bags a round, until the annotator has labeled `budget` bags in all.
 
     Each answer is stored before the next is asked for, so the same call resumes an interrupted campaign.
+    Where a query has an `instance`, the label is that instance's.
     """
     history = session.history(annotator=annotator)
-    labeled = {answer.bag_id for answer in history if answer.label is not None and not answer.undone}
+    asks_instances = session.status().ask == "instances"
+    labeled = {
+        (answer.bag_id, answer.marks[0].instance if asks_instances and answer.marks else None)
+        for answer in history
+        if (answer.label is not None or (asks_instances and answer.marks)) and not answer.undone
+    }
     while budget is None or len(labeled) < budget:
         size = batch if budget is None else min(batch, budget - len(labeled))
         queries = session.next_query(size, annotator=annotator, wait=RESULT_WAIT_SECONDS)
@@ -54,7 +60,10 @@ def run_campaign(
                 raise InputError(f"Bag {query.bag_id!r}: the callable returned None. Return a label or SKIP.")
             if label is SKIP:
                 session.skip(query.bag_id, annotator=annotator)
-            else:
+                continue
+            if query.instance is None:
                 session.answer(query.bag_id, label, annotator=annotator)
-                labeled.add(query.bag_id)
+            else:
+                session.mark(query.bag_id, query.instance, label, annotator=annotator)
+            labeled.add((query.bag_id, query.instance))
     return Outcome("budget", len(labeled))

@@ -32,7 +32,7 @@ def labeling_config(status: Status) -> str:
         requiredMessage="Choose a class, or skip the task.",
         showInline="true",
     )
-    for choice in _choices(status):
+    for choice in choices_of(status):
         SubElement(choices, "Choice", value=choice)
     SubElement(view, "HyperText", name="details", value="$details", inline="true", clickableLinks="true")
     indent(view)
@@ -43,8 +43,15 @@ def viewers_in(config: str) -> set[str]:
     return {kind for kind in _VIEWERS if f'"${kind}"' in config}
 
 
-def with_viewer(config: str, kind: str) -> str:
+def with_viewer(config: str, kind: str, status: Status) -> str:
+    """With a control for marking where in it a class shows."""
     view, (tag, attributes) = fromstring(config), _VIEWERS[kind]
+    SubElement(view, "Header", value="Optional: mark where it shows.", size="6")
+    control = "RectangleLabels" if kind == "image" else "Labels"
+    labels = SubElement(view, control, name=f"{kind}_marks", toName=kind)
+    for choice, name in choices_of(status).items():
+        if status.positive_class in (None, name):
+            SubElement(labels, "Label", value=choice)
     SubElement(view, tag, attributes, name=kind, value=f"${kind}")
     indent(view)
     return tostring(view, encoding="unicode")
@@ -73,7 +80,7 @@ def label_of(status: Status, result: list[dict[str, Any]]) -> ShownLabel:
     """None if the result is no label of this session."""
     parts = (part for part in result if part.get("from_name") == "label")
     chosen = {choice for part in parts for choice in part.get("value", {}).get("choices", ())}
-    names = [name for choice, name in _choices(status).items() if choice in chosen]
+    names = [name for choice, name in choices_of(status).items() if choice in chosen]
     if len(names) < len(chosen):
         return None
     if status.multi_label:
@@ -81,7 +88,7 @@ def label_of(status: Status, result: list[dict[str, Any]]) -> ShownLabel:
     return names[0] if len(names) == 1 else None
 
 
-def _choices(status: Status) -> dict[str, str]:
+def choices_of(status: Status) -> dict[str, str]:
     """Each class by the text of its choice. In a config, `$x` would stand for the task's field x."""
     choices: dict[str, str] = {}
     for name in status.classes:

@@ -43,6 +43,6 @@ class Project:
             return
         config = self._studio.labeling_config(self.id)
         if kind not in viewers_in(config):
-            config = with_viewer(config, kind)
+            config = with_viewer(config, kind, self.status)
             self._studio.update_project(self.id, label_config=config)
         self._viewers = viewers_in(config)

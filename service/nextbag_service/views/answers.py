@@ -21,12 +21,14 @@ from nextbag_schemas.labels import Classes
 from nextbag_service.auth import acting_as, for_annotators, own_name, require_admin_for
 from nextbag_service.context import service
 from nextbag_service.errors import bad_field
-from nextbag_service.replies import Reply, page_of, with_bags
+from nextbag_service.marking import MarkReader
+from nextbag_service.replies import Reply, page_of, said_by, show_marks, with_bags
 from nextbag_service.routing import IDEMPOTENCY_KEY, Blueprint, idempotency_key
 from nextbag_service.views.queries import lease_queries
 from nextbag_store import answers, copying, pool, unfinished
 from nextbag_store.errors import Unavailable
-from nextbag_store.events import AnswerEvent, NewAnswer, decode_label, encode_label
+from nextbag_store.events import Action, AnswerEvent, NewAnswer, Said, decode_label, encode_label
+from nextbag_store.marks import given_in
 from nextbag_store.session import StoredSession
 
 routes = Blueprint("Answers", "Labels, skips, corrections and undos.")
@@ -40,33 +42,44 @@ def _ref(given: dict[str, Any], annotator: str, position: int) -> str | None:
     return f"key:{scope}:{position}:{key}" if (key := idempotency_key()) else None
 
 
+def _action(given: dict[str, Any]) -> Action:
+    if given.get("unusable") or given.get("skip"):
+        return "exclude" if given.get("unusable") else "skip"
+    return "mark" if given.get("label") is None else "label"
+
+
 def _new_answer(given: dict[str, Any], position: int, classes: Classes, answers_per_bag: int) -> NewAnswer:
     require_admin_for("exclude", given.get("unusable"))
     require_admin_for("final", given.get("final"))
     answer = NewAnswer(
         bag_id=given["bag_id"],
         annotator=acting_as(given.get("annotator")),
-        action="exclude" if given.get("unusable") else "skip" if given.get("skip") else "label",
+        action=_action(given),
         needed=answers_per_bag,
     )
+    if given.get("final") and answer["action"] in ("label", "mark"):
+        answer["final"] = True
     if answer["action"] == "label":
-        if given.get("final"):
-            answer["final"] = True
         try:
             answer["label"] = encode_label(classes.parse(given["label"]))
         except ValidationError as error:
             raise bad_field("label", error.messages[0], given["bag_id"]) from None
+    if given.get("note") is not None:
+        answer["note"] = given["note"]
     if ref := _ref(given, answer["annotator"], position):
         answer["ref"] = ref
     return answer
 
 
 def _show(event: AnswerEvent, classes: Classes) -> Reply:
-    ref = event.get("ref", "")
+    ref, label = event.get("ref", ""), decode_label(event["label"]) if "label" in event else None
+    marks = {instance: label if mark is None else mark for instance, mark in given_in(event).items()}
     return {
         **event,
         "annotator": event["annotator"] or None,
-        "label": classes.show(decode_label(event["label"])) if "label" in event else None,
+        "label": classes.show(label),
+        "marks": show_marks(marks, classes),
+        "note": event.get("note") or None,
         "skip": event["action"] == "skip",
         "unusable": event["action"] == "exclude",
         "uploaded": event.get("uploaded", False),
@@ -90,6 +103,9 @@ def add_answers(args: dict[str, Any], given: list[dict[str, Any]], session: Stor
 
     All or nothing, and on disk by the time of the reply. Answering a bag again corrects your own answer. One
     that contradicts someone else's label sends the bag to review, unless either is `final`.
+
+    Where the session asks about instances, answer with a mark on the query's `instance`. A mark of a class
+    labels the bag; one of the negative class, or `[]`, leaves it open.
     """
     settings = session.settings
     classes, answers_per_bag = Classes(settings), settings["answers_per_bag"]
@@ -102,6 +118,9 @@ def add_answers(args: dict[str, Any], given: list[dict[str, Any]], session: Stor
         )
         for position, answer in enumerate(given)
     ]
+    reader = MarkReader(session)
+    for answer, sent in zip(new, given, strict=True):
+        reader.add_marks(answer, sent.get("marks"))
     asker = acting_as(args.get("annotator") or new[-1]["annotator"] or None)
     recorded = answers.record(session, new, by_admin=own_name() is None)
     reply: Reply = {"answers": [_show(event, classes) for event in recorded]}
@@ -164,6 +183,14 @@ def undo_answer(args: dict[str, Any], session: StoredSession, answer: int) -> Re
     return _show(answers.undo(session, answer, only_of=own_name(), **args), Classes(session.settings))
 
 
+def _voters(said: list[Said]) -> list[str]:
+    """Whoever gave a label, or said no to an instance to which another said yes."""
+    claimed = {answer["about"] for answer in said if "label" in answer and "about" in answer}
+    return list(
+        dict.fromkeys(each["annotator"] for each in said if "label" in each or each.get("about") in claimed)
+    )
+
+
 @routes.call("GET", "/review", query=PageArgs, reply=ReviewQueue)
 def list_review(args: dict[str, Any], session: StoredSession) -> Reply:
     """List the bags whose label is in dispute
@@ -171,14 +198,11 @@ def list_review(args: dict[str, Any], session: StoredSession) -> Reply:
     An answer with `final: true` settles one.
     """
     tied, next_cursor = answers.review_queue(session, **args)
-    classes = Classes(session.settings)
     rows = [
         {
             "bag": bag,
-            "votes": [
-                {"annotator": name or None, "label": classes.show(vote)} for name, vote in votes.items()
-            ],
+            "votes": [{"annotator": name or None} | said_by(session, said, name) for name in _voters(said)],
         }
-        for bag, votes in tied.items()
+        for bag, said in tied.items()
     ]
     return {"bags": with_bags(session, rows), "next_cursor": next_cursor}

@@ -14,7 +14,8 @@ from nextbag_schemas.bags import (
     Uploaded,
 )
 from nextbag_schemas.labels import Classes
-from nextbag_service.auth import for_annotators
+from nextbag_schemas.sessions import check_descriptions
+from nextbag_service.auth import for_annotators, own_name
 from nextbag_service.errors import bad_field
 from nextbag_service.intake import BAGS_BODY, receiving_bags
 from nextbag_service.replies import Reply, page_of, with_bags
@@ -36,6 +37,7 @@ def add_bags(session: StoredSession) -> Reply:
     list that gives each bag's `label`, `group`, `meta` and `instance_meta`. Sparse instances come as
     `data`, `indices`, `indptr` and `shape`, in SciPy's CSR form.
     """
+    check_descriptions(session.settings, has_bags=True)
     with receiving_bags(session, limits.BAGS_PER_UPLOAD) as intake:
         return asdict(uploads.add_bags(session, intake.bags, intake.labels(Classes(session.settings))))
 
@@ -78,6 +80,6 @@ def add_labels(body: dict[str, Any], session: StoredSession) -> Reply:
 @for_annotators
 def get_display(args: dict[str, Any], session: StoredSession) -> Reply:
     """Get all that is needed to draw one bag, without its label"""
-    for shown in with_bags(session, [{"bag": pool.numbers_of(session, [args["bag_id"]])[0]}]):
+    for shown in with_bags(session, [{"bag": pool.numbers_of(session, [args["bag_id"]])[0]}], own_name()):
         return shown
     raise Missing(f"Bag {args['bag_id']!r} has just been deleted.")

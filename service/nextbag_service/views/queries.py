@@ -28,9 +28,25 @@ def lease_queries(
     rows = [
         (orjson.loads(query["prediction"]) if "prediction" in query else NO_PREDICTION)
         | {"bag": query["bag"], "reason": query["reason"], "lease_expires_at": query["expires_at"]}
+        | {"instance": query.get("instance")}
         for query in leased.queries
     ]
-    return vars(leased) | {"queries": with_bags(session, rows)}
+    asks_instances = session.settings.get("ask") == "instances"
+    queries = [_with_question(query, asks_instances) for query in with_bags(session, rows, annotator)]
+    return vars(leased) | {"queries": queries}
+
+
+def _with_question(query: Reply, asks_instances: bool) -> Reply:
+    """An audit or a second opinion can be about a whole bag. If no worker has chosen, any instance does."""
+    instance = query["instance"]
+    if asks_instances and instance is None and query["reason"] not in ("audit", "second_opinion"):
+        marked = {mark["instance"] for mark in query["marks"]}
+        instance = next((index for index in range(query["size"]) if index not in marked), None)
+    places = query["instance_meta"]
+    return query | {
+        "instance": instance,
+        "asked_meta": places[instance] if places and instance is not None else None,
+    }
 
 
 @routes.call("GET", "/next-query", query=QueryArgs, reply=Queries)

@@ -27,7 +27,7 @@ REPORT_TYPE = "text/markdown"
 routes = Blueprint("Results", "What the model makes of the pool, and of new bags.")
 
 
-def _class_to_rank(classes: Classes, name: str | None) -> int:
+def chosen_class(classes: Classes, name: str | None) -> int:
     try:
         if name is not None:
             return classes.index(name)
@@ -43,7 +43,7 @@ def _class_to_rank(classes: Classes, name: str | None) -> int:
 @routes.call("GET", "/ranking", query=RankingArgs, reply=Ranking)
 def rank_bags(args: dict[str, Any], session: StoredSession) -> Reply:
     """Rank the pool, best first"""
-    class_index = _class_to_rank(Classes(session.settings), args.pop("class_name", None))
+    class_index = chosen_class(Classes(session.settings), args.pop("class_name", None))
     page = ask_worker(session, "ranking", class_index=class_index, labeled=args.pop("labeled", None), **args)
     return page | {"bags": with_bags(session, page["bags"])}
 
@@ -63,7 +63,7 @@ def predict_bags(args: dict[str, Any], session: StoredSession) -> Reply:
     return reply | {"bags": list(map(with_instance_meta, reply["bags"], intake.bags.records))}
 
 
-def _download(
+def download(
     session: StoredSession, report: str, content_type: str, name: str, args: dict[str, Any]
 ) -> Response:
     with session.blobs.pinned() as pins:
@@ -87,7 +87,7 @@ def export_pool(args: dict[str, Any], session: StoredSession) -> Response:
 
     The headers `Nextbag-Model-Version` and `Nextbag-Stale` say which model made the predictions.
     """
-    return _download(session, "export", EXPORT_TYPES[args["format"]], f"{session.id}.{args['format']}", args)
+    return download(session, "export", EXPORT_TYPES[args["format"]], f"{session.id}.{args['format']}", args)
 
 
 @routes.call("GET", "/report", query=WaitArgs, responses=file_reply(REPORT_TYPE))
@@ -100,4 +100,4 @@ def download_report(args: dict[str, Any], session: StoredSession) -> Response:
 @routes.call("GET", "/model", query=WaitArgs, responses=file_reply(NPZ_TYPE))
 def download_model(args: dict[str, Any], session: StoredSession) -> Response:
     """Download the model, as a pickle-free file for `nextbag_learning.load_model`"""
-    return _download(session, "model", NPZ_TYPE, f"{session.id}-model.npz", args)
+    return download(session, "model", NPZ_TYPE, f"{session.id}-model.npz", args)

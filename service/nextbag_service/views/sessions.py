@@ -15,6 +15,7 @@ from nextbag_schemas.sessions import (
     SessionChanges,
     SessionPage,
     changed_settings,
+    check_descriptions,
     new_settings,
 )
 from nextbag_service.auth import for_annotators
@@ -33,7 +34,7 @@ routes = Blueprint("Sessions", "A session holds a pool of bags, their labels and
 
 
 def _describe(session: StoredSession) -> Reply:
-    model, info, settings = model_status(session), session.info(), session.settings
+    model, info, settings = model_status(session), session.info(), DEFAULT_SETTINGS | session.settings
     return settings | {
         "model_options": {
             name: value for name, value in settings["model_options"].items() if value is not None
@@ -61,6 +62,7 @@ def create_session(body: dict[str, Any]) -> Reply:
     session_id = body.pop("id", None) or (request_key or uuid.uuid4().hex)[:12]
     source = store.session(body.pop("pool_from")) if "pool_from" in body else None
     settings = new_settings(body | ({"featurizer": source.settings["featurizer"]} if source else {}))
+    check_descriptions(settings, has_bags=bool(source and source.count("bags")))
     try:
         with store.creating(session_id, request_key) as session:
             session.configure(settings)
@@ -93,7 +95,8 @@ def change_session(changes: dict[str, Any], session: StoredSession) -> Reply:
 
     Each setting given is replaced whole. The labels stay, and the model is rebuilt from them.
     """
-    if (settings := changed_settings(session.settings, changes)) != session.settings:
+    if (settings := changed_settings(session.settings, changes)) != DEFAULT_SETTINGS | session.settings:
+        check_descriptions(settings, has_bags=session.count("bags") > 0)
         session.configure(settings)
     return _describe(session)
 
@@ -111,7 +114,8 @@ def back_up_session(session: StoredSession) -> Response:
 
 
 def _check_restored(session_id: str, settings: dict[str, Any]) -> None:
-    new_settings(NewSession().load({name: settings[name] for name in DEFAULT_SETTINGS} | {"id": session_id}))
+    known = {name: value for name, value in settings.items() if name in DEFAULT_SETTINGS}
+    new_settings(NewSession().load(known | {"id": session_id}))
 
 
 @routes.call(

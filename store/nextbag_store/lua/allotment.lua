@@ -45,7 +45,7 @@ local function take_stock()
   if not budget then
     return
   end
-  labels_left = budget - count('labeled')
+  labels_left = budget - count('labeled') - redis.call('SCARD', key('dismissed'))
   places_left = labels_left - count('review') - redis.call('SCARD', key('half-answered'))
   for _, aside in ipairs({ is_audited, is_held_back }) do
     for bag in pairs(aside) do
@@ -63,16 +63,32 @@ local function has_place(bag)
   return lessees[bag] or has_place_when_unleased(bag)
 end
 
+-- Where the session asks about instances: the one that others have started on, or else the model's choice.
+local function instance_to_ask(bag)
+  if settings.ask ~= 'instances' or is_audited[bag] then
+    return nil
+  end
+  for _, answer in ipairs(answers_in_play(standing_answers(bag))) do
+    if is_opinion(answer) then
+      return answer.about
+    end
+  end
+  if lessees[bag] then
+    return leased_query(bag, lessees[bag][1]).instance
+  end
+  return (shortlist.instances or {})[tostring(bag)]
+end
+
 -- Why the annotator cannot have the bag now: 'closed' to them, 'leased' to enough others, or nothing.
 local function obstacle(bag, annotator)
   if state_of(bag) ~= 'open' or is_held_back[bag] then
     return 'closed'
   end
   local involved, taken = {}, 0
-  for _, answer in ipairs(standing_answers(bag)) do
+  for _, answer in ipairs(answers_in_play(standing_answers(bag))) do
     if answer.annotator == annotator then
       return 'closed'
-    elseif answer.action == 'label' and not involved[answer.annotator] then
+    elseif is_opinion(answer) and not involved[answer.annotator] then
       involved[answer.annotator], taken = true, taken + 1
     end
   end
@@ -108,9 +124,11 @@ local function new_hand(annotator, size)
       local bag = tonumber(listed)
       if hand.is_full() then
         return
-      elseif (not is_eligible or is_eligible(bag)) and not hand.check(bag) then
+      end
+      local instance = instance_to_ask(bag)
+      if (not is_eligible or is_eligible(bag)) and not is_dismissed(bag, instance) and not hand.check(bag) then
         was_offered[bag], places = true, places - (has_place(bag) and 0 or 1)
-        table.insert(hand.picks, { bag = bag, reason = reason })
+        table.insert(hand.picks, { bag = bag, reason = reason, instance = instance })
       end
     end
   end
@@ -134,7 +152,7 @@ end
 
 -- Leases a bag to an annotator who had it before, if it is still free. Where the budget is full and they
 -- `may_swap`, they give up the last bag that they were handed for it.
-local function take_back(bag, annotator, may_swap)
+local function take_back(bag, annotator, may_swap, instance)
   if obstacle(bag, annotator) then
     return nil
   end
@@ -152,8 +170,9 @@ local function take_back(bag, annotator, may_swap)
     lessees[last.bag], places_left = nil, places_left + 1
   end
   places_left = places_left - (has_place(bag) and 0 or 1)
+  instance = instance or instance_to_ask(bag)
   lessees[bag] = { annotator, unpack(lessees[bag] or {}) }
   local expires_at = now + settings.lease_seconds * 1000
-  grant({ bag = bag, order = 0 }, annotator, expires_at)
+  grant({ bag = bag, order = 0, instance = instance }, annotator, expires_at)
   return { bag = bag, annotator = annotator, expires_at = expires_at }
 end

@@ -13,7 +13,7 @@ local wanted = cjson.decode(request.settings).answers_per_bag
 if request.before ~= '' and not request.at and wanted < cjson.decode(request.before).answers_per_bag then
   for _, bag in ipairs(redis.call('ZRANGE', key('voted'), 0, -1)) do
     local answers = needing_at_most(wanted, bag)
-    if settle(answers) ~= 'open' then
+    if settle(answers) ~= 'open' or #dismissed_in(answers) > #dismissed_in(standing_answers(bag)) then
       conclude({ kind = 'settle', bag = tonumber(bag) }, answers)
     end
   end

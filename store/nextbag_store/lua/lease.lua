@@ -72,7 +72,7 @@ for position = 1, math.min(#queries + #hand.picks, request.n) do
   shown[position] = { bag = bag, expires_at = expiry[bag], reason = 'audit' }
   if not is_audited[bag] then -- an annotator who saw the guess for an audit bag would flatter the model
     shown[position].reason = query.reason or shortlist.reason or 'random'
-    shown[position].prediction = query.prediction
+    shown[position].prediction, shown[position].instance = query.prediction, query.instance
   end
 end
 note_asker(1)

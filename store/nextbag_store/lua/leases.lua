@@ -2,25 +2,27 @@
 
 local MOST_TABS = 16
 
--- Ends those that ran out, or whose bag needs no more answers.
+-- What the annotator was told about a leased bag, its place among their leases, and the tabs that show it.
+local function leased_query(bag, annotator)
+  local stored = redis.call('HGET', key('leased-queries'), lease_name(bag, annotator))
+  return stored and cjson.decode(stored) or { bag = bag }
+end
+
+-- Ends those that ran out, or whose bag or instance needs no more answers.
 local function live_leases()
   local live, stored = {}, redis.call('ZRANGE', key('leases'), 0, -1, 'WITHSCORES')
+  local any_dismissed = redis.call('EXISTS', key('dismissed')) == 1
   for i = 1, #stored, 2 do
     local bag, annotator = string.match(stored[i], '^(%d+):(.*)$')
     local expires_at = tonumber(stored[i + 1])
-    if expires_at <= now or state_of(bag) ~= 'open' then
+    local is_answered = any_dismissed and is_dismissed(bag, leased_query(bag, annotator).instance)
+    if expires_at <= now or state_of(bag) ~= 'open' or is_answered then
       end_lease(stored[i])
     else
       live[#live + 1] = { bag = tonumber(bag), annotator = annotator, expires_at = expires_at }
     end
   end
   return live
-end
-
--- What the annotator was told about a leased bag, its place among their leases, and the tabs that show it.
-local function leased_query(bag, annotator)
-  local stored = redis.call('HGET', key('leased-queries'), lease_name(bag, annotator))
-  return stored and cjson.decode(stored) or { bag = bag }
 end
 
 local function save_query(query, annotator)

@@ -61,6 +61,14 @@ local function lease_name(bag, annotator)
   return bag .. ':' .. annotator
 end
 
+local function instance_name(bag, instance)
+  return bag .. ':' .. instance
+end
+
+local function is_dismissed(bag, instance)
+  return instance and redis.call('SISMEMBER', key('dismissed'), instance_name(bag, instance)) == 1
+end
+
 local function end_lease(name)
   redis.call('ZREM', key('leases'), name)
   redis.call('HDEL', key('leased-queries'), name)

@@ -1,7 +1,12 @@
 -- Takes a new answer, unless it only repeats an earlier one.
 
-local function says_the_same(one, other)
-  return one.action == other.action and one.label == other.label and one.annotator == other.annotator
+-- An answer that leaves out the marks or the note says nothing against them.
+local function says_the_same(earlier, answer)
+  return earlier.action == answer.action
+    and earlier.label == answer.label
+    and earlier.annotator == answer.annotator
+    and (not answer.marks or answer.marks == (earlier.marks or '[]'))
+    and (not answer.note or answer.note == (earlier.note or ''))
 end
 
 local function answer_with_ref(ref)
@@ -34,8 +39,14 @@ local function weigh(answer, answers, by_admin)
   answer.needed = answer.final and 1 or (predecessor(answer, answers) or answer).needed
 end
 
-local function repeats(answer, earlier)
-  return says_the_same(earlier, answer) and earlier.final == answer.final and not event_at(earlier.id).uploaded
+-- Marks that were given before may have been changed since, unless they were the last word.
+local function repeats(answer, earlier, answers)
+  return says_the_same(earlier, answer)
+    and earlier.final == answer.final
+    and (not (answer.marks or answer.note) or earlier == latest(answers, function(other)
+      return other.annotator == answer.annotator
+    end))
+    and not event_at(earlier.id).uploaded
 end
 
 local is_leased
@@ -63,16 +74,18 @@ local function record(answer, by_admin)
     weigh(answer, answers, by_admin)
   end
   local earlier = predecessor(answer, answers)
-  if earlier and repeats(answer, earlier) then
+  if earlier and repeats(answer, earlier, answers) then
     known = event_at(earlier.id)
   else
-    answer.kind, answer.rule, answer.replaced = 'answer', RULE, earlier ~= nil
+    answer.kind, answer.rule, answer.replaced = 'answer', RULE, earlier ~= nil and answer.action ~= 'mark'
     answer.unasked = not (answer.uploaded or was_handed_out(answer)) or nil
     known = add_answer(answer, answers)
   end
   if answer.ref then
     redis.call('HSET', key('refs'), answer.ref, known.id)
   end
-  end_lease(lease_name(answer.bag, answer.annotator))
+  if answer.action ~= 'mark' or answer.about then -- whoever only adds a mark is still looking at the bag
+    end_lease(lease_name(answer.bag, answer.annotator))
+  end
   return known
 end

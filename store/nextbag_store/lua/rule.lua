@@ -54,7 +54,7 @@ local function labels_that_count(answers)
     return answer.action == 'label' and not answer.rule and not answer.final and answer.needed == 1
   end)
   local counted = {}
-  for _, answer in ipairs(answers) do
+  for _, answer in ipairs(answers_in_play(answers)) do
     if answer.action == 'label' and (answer.rule or answer.final or (overruling or answer) == answer) then
       counted[#counted + 1] = answer
     end
@@ -74,11 +74,14 @@ local function settle(answers)
   end
 
   local has_spoken, claims, votes, needed = {}, {}, {}, nil
+  for _, objection in ipairs(objections(answers_in_play(answers))) do
+    table.insert(labels, 1, objection)
+  end
   for i = #labels, 1, -1 do
     local answer = labels[i]
     if not has_spoken[answer.annotator] then
       has_spoken[answer.annotator] = true
-      table.insert(answer.needed == 1 and claims or votes, answer.label)
+      table.insert(answer.needed == 1 and claims or votes, answer.label or '')
       needed = needed or (answer.needed > 1 and answer.needed or nil)
     end
   end

@@ -27,22 +27,31 @@ end
 
 -- What leasing looks up about a bag.
 local function index(bag, state, answers)
-  local is_open = state == 'open'
-  local vote = is_open and labels_that_count(answers)[1]
+  local in_play = state == 'open' and answers_in_play(answers) or {}
+  local vote
+  for _, answer in ipairs(in_play) do
+    vote = vote or (is_opinion(answer) and answer or nil)
+    redis.call('SADD', key('annotators'), answer.annotator)
+    redis.call('SADD', seen_key(answer.annotator), bag)
+  end
   list_or_clear('voted', bag, vote and vote.id)
   -- A bag that was skipped may never be finished, so it holds no place in the label budget.
   redis.call(vote and not has_action(answers, 'skip') and 'SADD' or 'SREM', key('half-answered'), bag)
-  for _, answer in ipairs(is_open and answers or {}) do
-    redis.call('SADD', key('annotators'), answer.annotator)
-    redis.call('SADD', seen_key(answer.annotator), bag)
+end
+
+local function list_dismissed(command, bag, answers)
+  for _, instance in ipairs(dismissed_in(answers)) do
+    redis.call(command, key('dismissed'), instance_name(bag, instance))
   end
 end
 
 local function set_standing(bag, answers, state, label)
-  local before = state_of(bag)
-  for _, answer in ipairs(before == 'open' and standing_answers(bag) or {}) do
+  local before, earlier = state_of(bag), standing_answers(bag)
+  for _, answer in ipairs(before == 'open' and earlier or {}) do
     redis.call('SREM', seen_key(answer.annotator), bag)
   end
+  list_dismissed('SREM', bag, earlier)
+  list_dismissed('SADD', bag, answers)
   tally(before, redis.call('HGET', key('labels'), bag), -1)
   tally(state, label, 1)
   set_or_clear('standing', bag, #answers > 0 and cjson.encode(answers))
@@ -54,7 +63,9 @@ end
 
 -- Logs the event that leaves its bag with these answers. It records the outcome, so no reader applies the rule.
 local function conclude(event, answers)
+  local dismissed = dismissed_in(answers)
   event.bag_state, event.bag_label = settle(answers)
+  event.dismissed = dismissed[1] and dismissed
   set_standing(event.bag, answers, event.bag_state, event.bag_label)
   return append(event)
 end
@@ -74,6 +85,9 @@ local function add_answer(answer, answers)
     needed = answer.needed,
     final = answer.final,
     rule = answer.rule,
+    marks = answer.marks,
+    note = answer.note,
+    about = answer.about,
   }
   local all, by_annotator, by_bag = history_entries(conclude(answer, answers))
   redis.call('ZADD', key('history'), 0, all, 0, by_annotator, 0, by_bag)

@@ -18,7 +18,7 @@ if withdraw(answer) then
     take_stock()
   end
   if request.lease then
-    take_back(bag, answer.annotator, true)
+    take_back(bag, answer.annotator, true, answer.about)
   end
 end
 

@@ -12,6 +12,8 @@ import orjson
 from nextbag_learning import Prediction
 from nextbag_store.blobs import Pins
 from nextbag_store.errors import Conflict
+from nextbag_store.events import Label
+from nextbag_store.marks import latest_note
 from nextbag_store.segments import Record
 from nextbag_workers.reports.request import ReportRequest
 from nextbag_workers.trainer import on_the_wire
@@ -34,20 +36,31 @@ COLUMNS = {
     "model_scores": "json",
     "model_key_instances": "json",
     "meta": "json",
+    "marks": "json",
+    "note": "string",
 }
 _FORMULA = re.compile(r"(?![-+]\d+(\.\d+)?\Z)[-+=@\t\r]")  # a class such as -1 is only a number
 
 Row = dict[str, Any]
 
 
+def _named(session: SessionVersion, label: Label | None) -> str | list[str] | None:
+    if label is None:
+        return None
+    names = [session.state.settings["classes"][index] for index in label]
+    return names if session.state.settings["multi_label"] or not names else names[0]
+
+
 def _row(session: SessionVersion, bag: int, record: Record, prediction: Prediction) -> Row:
     state, said = session.state, on_the_wire(prediction)
-    label: Any = state.labels.get(bag)
-    if label is not None:
-        names = [state.settings["classes"][index] for index in label]
-        label = names if state.settings["multi_label"] else names[0]
-    for key in said["key_instances"] if "instance_meta" in record else ():
-        key["meta"] = record["instance_meta"][key["index"]]
+    label = _named(session, state.labels.get(bag))
+    marks: list[Row] = [
+        {"instance": at, "label": _named(session, mark)} for at, mark in state.standing_marks(bag).items()
+    ]
+    if instance_meta := record.get("instance_meta"):
+        for key in said["key_instances"]:
+            key["meta"] = instance_meta[key["index"]]
+        marks = [mark | {"meta": instance_meta[mark["instance"]]} for mark in marks]
     return {
         "bag_id": record["bag_id"],
         "group": record.get("group"),
@@ -60,6 +73,8 @@ def _row(session: SessionVersion, bag: int, record: Record, prediction: Predicti
         "model_scores": said.get("scores"),
         "model_key_instances": said["key_instances"],
         "meta": record.get("meta", {}),
+        "marks": marks,
+        "note": latest_note(state.answers.get(bag, ())),
     }
 
 
@@ -80,7 +95,7 @@ def _as_json(value: Any) -> str | None:
     return None if value is None else orjson.dumps(value).decode()
 
 
-def _csv_cell(value: Any) -> Any:
+def csv_cell(value: Any) -> Any:
     if isinstance(value, list | dict):
         return _as_json(value)
     # A spreadsheet would run this text as a formula.
@@ -91,7 +106,7 @@ def _write_csv(path: Path, rows: Iterable[Row], multi_label: bool) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(COLUMNS)
-        writer.writerows(map(_csv_cell, row.values()) for row in rows)
+        writer.writerows(map(csv_cell, row.values()) for row in rows)
 
 
 def _write_jsonl(path: Path, rows: Iterable[Row], multi_label: bool) -> None:
@@ -115,7 +130,7 @@ def _write_parquet(path: Path, rows: Iterable[Row], multi_label: bool) -> None:
 _WRITERS = {"csv": _write_csv, "jsonl": _write_jsonl, "parquet": _write_parquet}
 
 
-def _hand_over(request: ReportRequest, pin: str, write: Callable[[Path], None]) -> dict[str, Any]:
+def hand_over(request: ReportRequest, pin: str, write: Callable[[Path], object]) -> dict[str, Any]:
     """Stores a file under the API's pin, which the API releases once it has sent the file."""
     pins = Pins(request.stored.blobs, pin)
     with pins.scratch_file() as path:
@@ -125,7 +140,7 @@ def _hand_over(request: ReportRequest, pin: str, write: Callable[[Path], None]) 
 
 def export_pool(request: ReportRequest, pin: str, format: str) -> dict[str, Any]:
     multi_label = request.session.state.settings["multi_label"]
-    return _hand_over(request, pin, lambda path: _WRITERS[format](path, _rows(request), multi_label))
+    return hand_over(request, pin, lambda path: _WRITERS[format](path, _rows(request), multi_label))
 
 
 def save_model(request: ReportRequest, pin: str) -> dict[str, Any]:
@@ -137,4 +152,4 @@ def save_model(request: ReportRequest, pin: str) -> dict[str, Any]:
         with path.open("wb") as file:
             model.save(file)
 
-    return _hand_over(request, pin, write)
+    return hand_over(request, pin, write)

@@ -3,21 +3,26 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
-from itertools import islice
 from typing import Any
 
 from nextbag_learning import RECALL_CONFIDENCE, STABLE_THRESHOLD, checkpoints, is_stable
 from nextbag_store.leases import BudgetStatus, budget_status
+from nextbag_store.state import SessionState
 from nextbag_workers import stopping
 from nextbag_workers.checkpoints import Checkpoint, checkpoint_at, stabilities
 from nextbag_workers.recall import is_search, percent, recall_of, search_of
 from nextbag_workers.reports.audit import AnsweredAudit, past_audits
+from nextbag_workers.reports.recall_report import search_figures
 from nextbag_workers.reports.request import ReportRequest
-from nextbag_workers.reports.search import search_figures
 from nextbag_workers.reports.team import agreement, tallies
 from nextbag_workers.version import SessionVersion
 
 USUAL_RECALL = 0.95
+
+
+def _was_only_skipped(state: SessionState, bag: int) -> bool:
+    actions = {answer["action"] for answer in state.answers[bag]}
+    return "skip" in actions and "label" not in actions
 
 
 def _nothing_new_to_ask(session: SessionVersion, budget: BudgetStatus) -> str | None:
@@ -28,7 +33,9 @@ def _nothing_new_to_ask(session: SessionVersion, budget: BudgetStatus) -> str | 
         return "Add some bags to begin."
     unasked = state.bags - len(state.labels) - (states.total() - states["open"]) - budget.voted
     if unasked > 0 and not budget.is_full:
-        if unasked > states["open"] - budget.voted:
+        if unasked > sum(
+            _was_only_skipped(state, bag) for bag, each in state.unlabeled.items() if each == "open"
+        ):
             return None
         return f"Only skipped bags are left: {unasked:,}. Go through them again, or invite someone else."
     if waiting := budget.half_answered if budget.is_full else budget.voted:
@@ -70,13 +77,14 @@ def _advice(session: SessionVersion, budget: BudgetStatus, stability: Sequence[f
 
 
 def _class_counts(session: SessionVersion, labels: int) -> dict[str, int]:
-    counts = Counter(index for label in islice(session.training_labels.values(), labels) for index in label)
+    bags = (bag for bag, instance in session.lessons[:labels] if instance is None)
+    counts = Counter(index for bag in bags for index in session.state.labels[bag])
     return {name: counts[index] for index, name in enumerate(session.classes)}
 
 
 def progress(request: ReportRequest) -> dict[str, Any]:
     session, history = request.session, list[Checkpoint]()
-    counts = checkpoints(len(session.training_labels))
+    counts = checkpoints(len(session.lessons))
     with request.job.holding(session.trainer.history_lock):
         for count in counts:
             request.job.advance(len(history), len(counts))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nextbag_learning import Prediction, smallest
 from nextbag_store.segments import Segment, SegmentEntry
@@ -23,15 +24,19 @@ def _page(
     }
 
 
+def listable(state: SessionState, labeled: bool | None) -> NDArray[np.bool_]:
+    wanted = np.full(state.bags, labeled is not True)
+    wanted[list(state.labels)] = labeled is not False
+    # Whoever saw an audit bag's rank would answer it with the model's guess in mind.
+    wanted[[*state.unusable, *(state.audit.keys() - state.labels.keys())]] = False
+    return wanted
+
+
 def ranking(
     request: ReportRequest, class_index: int, labeled: bool | None, cursor: int, limit: int
 ) -> dict[str, Any]:
     state, model = request.session.state, request.session.model
-    wanted = np.full(model.pool_size, labeled is not True)
-    wanted[list(state.labels)] = labeled is not False
-    # Whoever saw an audit bag's rank would answer it with the model's guess in mind.
-    wanted[[*state.unusable, *(state.audit.keys() - state.labels.keys())]] = False
-    bags, scores = np.flatnonzero(wanted), model.scores(class_index)
+    bags, scores = np.flatnonzero(listable(state, labeled)), model.scores(class_index)
     best = bags[smallest(-scores[bags], cursor + limit + 1)]
     return _page(best.tolist(), cursor, limit, lambda shown: model.explain(shown, class_index))
 

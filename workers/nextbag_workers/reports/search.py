@@ -1,108 +1,96 @@
-"""A search's recall and curve, and the short account of it that a reviewer can cite."""
+"""The bags that match some words or an example. No label has a say, so annotators may see the results."""
 
-from dataclasses import asdict
-from datetime import UTC, datetime
-from importlib.metadata import version
-from typing import Any
+import shutil
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from nextbag_learning import RECALL_CONFIDENCE
-from nextbag_store.errors import Conflict
-from nextbag_workers import stopping
-from nextbag_workers.recall import Search, is_search, percent, recall_of, search_of
+from nextbag_learning import KeyInstance, smallest
+from nextbag_store.errors import Invalid
+from nextbag_store.pool import find_numbers
+from nextbag_store.segments import Segment, SegmentEntry
+from nextbag_workers.pool import OpenPool
 from nextbag_workers.reports.request import ReportRequest
-from nextbag_workers.reports.team import agreement, tallies
-from nextbag_workers.version import SessionVersion
+from nextbag_workers.reports.scoring import listable
 
-CURVE_POINTS = 100
-REPORTED_POINTS = 10
+if TYPE_CHECKING:
+    from nextbag_workers.word_index import WordIndex
 
-_ORDERS = {
-    "most_positive": "likeliest first",
-    "simple_margin": "least certain first",
-    "random": "in a random order",
+Found = tuple[NDArray[Any], Callable[[list[int]], list[KeyInstance | None] | list[KeyInstance]]]
+"""Each bag's score, which is minus infinity if it does not match, and a way to the matching instances."""
+
+
+def _word_index(pool: OpenPool) -> "WordIndex":
+    from nextbag_workers.word_index import WordIndex  # PyArrow is large, and most workers never need it
+
+    index: WordIndex = pool.indexes.setdefault("words", WordIndex())
+    return index
+
+
+def _by_words(request: ReportRequest, words: str) -> Found:
+    stored, pool, size = request.stored, request.session.trainer.pool, request.session.state.bags
+    matches = _word_index(pool).search(stored, pool, size, words, request.job)
+    scores = np.where(matches.scores > 0, matches.scores, -np.inf)
+    [named] = find_numbers(stored, [words.strip()])
+    if named is not None and named < size:
+        scores[named] = len(matches.rarity) + 1
+
+    def instances(bags: list[int]) -> list[KeyInstance | None]:
+        return [found and KeyInstance(*found) for found in matches.best_instances(stored, pool, bags)]
+
+    return scores, instances
+
+
+def _by_bag(request: ReportRequest, bag: int, instance: int | None) -> Found:
+    session = request.session
+    example = session.trainer.pool.features[session.known(bag)]
+    scores, instances = session.model.search(
+        example if instance is None else example[instance : instance + 1]
+    )
+    return np.where(np.arange(len(scores)) == bag, -np.inf, scores), instances
+
+
+def _by_segment(request: ReportRequest, segment: SegmentEntry) -> Found:
+    return request.session.model.search(Segment(request.stored.blobs.files, segment).instances)
+
+
+def _by_file(request: ReportRequest, blob: str, suffix: str) -> Found:
+    from nextbag_ingest import ReadError, featurize_example  # slow to import
+
+    files = request.stored.blobs.files
+    with tempfile.TemporaryDirectory() as folder, files.open(blob) as sent:
+        path = Path(folder, f"example{suffix}")
+        with path.open("wb") as copy:
+            shutil.copyfileobj(sent, copy)
+        try:
+            example = featurize_example(request.session.state.settings["featurizer"], path)
+        except ReadError as error:
+            raise Invalid(str(error).replace(str(path), "The file")) from None
+    return request.session.model.search(example)
+
+
+_WAYS: dict[str, Callable[..., Found]] = {
+    "words": _by_words,
+    "bag": _by_bag,
+    "segment": _by_segment,
+    "file": _by_file,
 }
 
 
-def _curve(search: Search, points: int) -> list[dict[str, int]]:
-    found = search.found_elsewhere + np.cumsum([0, *search.order])
-    counts = np.unique(np.linspace(0, len(search.order), points + 1).round().astype(int))
-    return [{"read": int(read), "found": int(found[read])} for read in counts]
-
-
-def search_figures(session: SessionVersion) -> dict[str, Any]:
-    if not is_search(session):
-        return {"recall": None, "found_curve": []}
-    search = search_of(session)
-    return {"recall": asdict(recall_of(session, search)), "found_curve": _curve(search, CURVE_POINTS)}
-
-
-def _table(heading: tuple[str, str], rows: dict[Any, int]) -> list[str]:
-    return [
-        "",
-        "| {} | {} |".format(*heading),
-        "|---|---|",
-        *(f"| {name} | {n:,} |" for name, n in rows.items()),
-    ]
-
-
-def _method(session: SessionVersion, search: Search) -> list[str]:
-    state, settings = session.state, session.state.settings
-    lines = [
-        f"Nextbag {version('nextbag')} presented the records {_ORDERS[settings['strategy']]}, retraining its "
-        f"`{settings['model']}` model after each answer (seed {settings['seed']}). "
-        f"Annotators: {len(tallies(state)):,}. Answers asked for each record: {settings['answers_per_bag']}."
-    ]
-    if (agreed := agreement(state)) and agreed["alpha"] is not None:
-        lines.append(f"Krippendorff's alpha was {agreed['alpha']:.2f} on {agreed['bags']:,} records.")
-    if any(search.order):
-        lines.append(f"Records screened since the last relevant one: {search.order[::-1].index(True):,}.")
-    lines += [
-        f"Stopping rule, {'met' if rule.met else 'not met'}: {rule.detail}"
-        for rule in stopping.rules(session)
-    ]
-    return [
-        *lines,
-        "",
-        'The bound follows Callaghan and Müller-Hansen, "Statistical stopping criteria for automated '
-        'screening in systematic reviews" (2020), with the unread records discounted by the measured fall '
-        "in yield. It takes the labels as correct, and covers only the records in this pool.",
-    ]
-
-
-def search_report(request: ReportRequest, session_id: str) -> dict[str, Any]:
-    """Markdown. It holds no bag id, class or name, so it is safe to publish and to render."""
-    session, state = request.session, request.session.state
-    if not is_search(session):
-        raise Conflict("A search report needs a positive class or a multi-label session.")
-    search = search_of(session)
-    recall = recall_of(session, search)
-    deleted = sum(each == "deleted" for each in state.unlabeled.values())
-    counts = {
-        "In the pool": state.bags - deleted,
-        "Set aside as unusable": len(state.unusable) - deleted,
-        "Screened in the order presented": len(search.order),
-        "Labeled otherwise: beforehand, in an audit or by choice": search.labeled_elsewhere,
-        "Not screened": search.unread,
-        "Relevant": recall.found,
+def search_pool(
+    request: ReportRequest, by: str, labeled: bool | None, cursor: int, limit: int, **sought: Any
+) -> dict[str, Any]:
+    scores, instances = _WAYS[by](request, **sought)
+    bags = np.flatnonzero(listable(request.session.state, labeled) & (scores > -np.inf))
+    best = bags[smallest(-scores[bags], cursor + limit)][cursor:].tolist()
+    return {
+        "bags": [
+            {"bag": bag, "score": float(scores[bag]), "key_instances": [vars(key)] if key else []}
+            for bag, key in zip(best, instances(best), strict=True)
+        ],
+        "next_cursor": cursor + limit if len(bags) > cursor + limit else None,
     }
-    estimate = "" if recall.estimate is None else f"an estimated {percent(recall.estimate)}, and "
-    lines = [
-        f"# Search report: `{session_id}`",
-        "",
-        f"By {datetime.fromtimestamp(state.changed_at / 1000, UTC):%Y-%m-%d}, {len(state.labels):,} of "
-        f"{state.bags - len(state.unusable):,} records were labeled, and {recall.found:,} were relevant. "
-        f"Of all the relevant records in the pool, that is {estimate}at least "
-        f"{percent(recall.lower_bound)} with {percent(RECALL_CONFIDENCE)} confidence.",
-        *_table(("Records", "Count"), counts),
-        *_table(
-            ("Screened in order", "Relevant so far"),
-            {f"{point['read']:,}": point["found"] for point in _curve(search, REPORTED_POINTS)},
-        ),
-        "",
-        "## Method",
-        "",
-        *_method(session, search),
-    ]
-    return {"text": "\n".join(lines) + "\n"}

@@ -1,17 +1,25 @@
 """Who answered how much, and how well they agree."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import Any
 
+from nextbag_store.events import AnswerEvent
 from nextbag_store.state import SessionState
 
 
+def _is_opinion(answer: AnswerEvent) -> bool:
+    """A label, or a no to an instance that was asked about."""
+    return answer["action"] == "label" or "about" in answer
+
+
 def tallies(state: SessionState) -> list[dict[str, Any]]:
-    labels = Counter(
-        annotator
-        for bag in state.answers
-        for annotator in {each["annotator"] for each in state.label_answers(bag) if not each.get("uploaded")}
-    )
+    questions = {
+        (answer["annotator"], bag, answer.get("about"))
+        for bag, answers in state.answers.items()
+        for answer in answers
+        if _is_opinion(answer) and not answer.get("uploaded")
+    }
+    labels = Counter(annotator for annotator, _, _ in questions)
     skips = Counter(
         answer["annotator"]
         for answers in state.answers.values()
@@ -24,9 +32,13 @@ def tallies(state: SessionState) -> list[dict[str, Any]]:
     ]
 
 
-def _votes(state: SessionState, bag: int) -> dict[str, str]:
-    """Each annotator's latest, where several were asked. Any other second label is a correction."""
-    return {each["annotator"]: each["label"] for each in state.label_answers(bag) if each["needed"] > 1}
+def _polls(state: SessionState, bag: int) -> list[dict[str, str]]:
+    """Each annotator's latest answer to each question that several were asked. Any other is a correction."""
+    polls: dict[int | None, dict[str, str]] = defaultdict(dict)
+    for answer in filter(_is_opinion, state.answers[bag]):
+        if answer["needed"] > 1:
+            polls[answer.get("about")][answer["annotator"]] = answer.get("label", "no")
+    return list(polls.values())
 
 
 def _agreeing_pairs(counts: Counter[str]) -> float:
@@ -37,7 +49,9 @@ def _agreeing_pairs(counts: Counter[str]) -> float:
 
 def agreement(state: SessionState) -> dict[str, Any] | None:
     """Krippendorff's alpha for nominal data, which allows any annotator to miss any bag."""
-    shared = [Counter(votes.values()) for bag in state.answers if len(votes := _votes(state, bag)) > 1]
+    shared = [
+        Counter(votes.values()) for bag in state.answers for votes in _polls(state, bag) if len(votes) > 1
+    ]
     if not shared:
         return None
     everything = Counter(label for votes in shared for label in votes.elements())
