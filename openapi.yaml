@@ -902,7 +902,7 @@ paths:
               example:
                 content_type: audio/flac
                 size: 201326592
-                url: v1/media?link=...
+                url: v1/media?sig=...
                 seconds: 3600.0
                 sample_rate: 48000
                 spectrogram_seconds: 699.0
@@ -2666,7 +2666,8 @@ paths:
     get:
       parameters:
       - in: query
-        name: link
+        name: sig
+        description: From the `url` of the media's info.
         schema:
           type: string
         required: true

@@ -1,9 +1,11 @@
 """The unit that users label."""
 
 import contextlib
-from collections.abc import Iterable, Mapping, Sequence
+import io
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from pathlib import Path
+from typing import IO, Any
 
 from numpy.typing import ArrayLike
 
@@ -18,14 +20,45 @@ Marks = Iterable[int | Mapping[str, Any]]
 
 @dataclass(frozen=True, slots=True)
 class Media:
-    """What an annotator looks at or listens to: a picture, an audio clip or UTF-8 text."""
+    """What an annotator looks at or listens to: a picture, a recording or UTF-8 text."""
 
     content_type: str
-    data: bytes
+    data: bytes | Path | IO[bytes]
+    """A `Path` or an open file is never read whole."""
 
     def __post_init__(self) -> None:
-        if not isinstance(self.data, bytes | bytearray | memoryview):
-            raise InputError(f"Media holds a file's bytes, not {type(self.data).__name__}.")
+        if not (
+            isinstance(self.data, bytes | bytearray | memoryview | Path) or hasattr(self.data, "readinto")
+        ):
+            raise InputError(f"Media holds a Path, an open file or bytes, not {type(self.data).__name__}.")
+
+    @contextlib.contextmanager
+    def _opened(self) -> Iterator[IO[bytes]]:
+        try:
+            if isinstance(self.data, Path):
+                with self.data.open("rb") as file:
+                    yield file
+            elif isinstance(self.data, bytes | bytearray | memoryview):
+                yield io.BytesIO(self.data)
+            else:
+                yield self.data
+        except OSError as error:
+            raise InputError(f"Cannot read {error.filename or 'the media'}: {error.strerror}.") from error
+
+    @property
+    def size(self) -> int:
+        with self._opened() as file:
+            return file.seek(0, io.SEEK_END)
+
+    def read(self) -> bytes:
+        with self._opened() as file:
+            file.seek(0)
+            return file.read()
+
+    def blocks(self, size: int) -> Iterator[bytes]:
+        with self._opened() as file:
+            file.seek(0)
+            yield from iter(lambda: file.read(size), b"")
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,5 @@
-"""Bags and media cut into request bodies, so that a pool of any size is sent in bounded memory."""
+"""Bags cut into request bodies, so that a pool of any size is sent in bounded memory."""
 
-import base64
 import io
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -79,7 +78,7 @@ def _with_matrices(bags: Bags) -> Iterator[tuple[Bag, Any]]:
 
 def _size(item: tuple[Bag, Any]) -> int:
     bag, matrix = item
-    extras = INSTANCE_META_BYTES * len(bag.instance_meta or ()) + (len(bag.media.data) if bag.media else 0)
+    extras = INSTANCE_META_BYTES * len(bag.instance_meta or ()) + (bag.media.size if bag.media else 0)
     return int(8 * matrix.nnz + 4 * matrix.shape[0] if _is_sparse(matrix) else matrix.nbytes) + extras
 
 
@@ -128,17 +127,3 @@ def npz_chunks(bags: Bags) -> Iterator[Chunk]:
             **arrays,
         )
         yield Chunk(body.getvalue(), [(bag.bag_id, bag.media) for bag, _ in batch if bag.media])
-
-
-def media_bodies(media: Iterable[tuple[str, Media]]) -> Iterator[dict[str, Any]]:
-    for batch in _batches(media, lambda item: len(item[1].data)):
-        yield {
-            "media": [
-                {
-                    "bag_id": id_text(bag_id),
-                    "content_type": file.content_type,
-                    "data": base64.b64encode(file.data).decode(),
-                }
-                for bag_id, file in batch
-            ]
-        }

@@ -13,9 +13,10 @@ from numpy.typing import ArrayLike
 
 from nextbag import limits, replies
 from nextbag.bag import Label, Marks, Media, id_text
-from nextbag.chunks import NPZ_TYPE, Bags, Chunk, media_bodies, npz_chunks
+from nextbag.chunks import NPZ_TYPE, Bags, Chunk, npz_chunks
 from nextbag.errors import Conflict, InputError, NotFound
 from nextbag.examples import example_body
+from nextbag.media import MediaInfo, send_media
 from nextbag.settings import Changes
 from nextbag.transport import Transport, given
 
@@ -122,12 +123,20 @@ class Session:
             self._call("DELETE", "/bags", {"bag_id": found.bag_id})
 
     def add_media(self, media: Mapping[str, Media] | Iterable[tuple[str, Media]]) -> None:
-        for body in media_bodies(media.items() if isinstance(media, Mapping) else media):
-            self._call("POST", "/media", json=body)
+        """After a failure, call it again: the parts of a large file that have arrived are not sent twice."""
+        send_media(self._call, media.items() if isinstance(media, Mapping) else media)
 
     def media(self, bag_id: str) -> Media:
         response = self._transport.send("GET", f"{self._path}/media", {"bag_id": id_text(bag_id)})
         return Media(response.headers["Content-Type"].partition(";")[0], response.content)
+
+    def download_media(self, bag_id: str, path: StrPath) -> None:
+        """For media that is too large to hold in memory."""
+        self._transport.download(f"{self._path}/media", {"bag_id": id_text(bag_id)}, Path(path))
+
+    def media_info(self, bag_id: str) -> MediaInfo:
+        info = self._call("GET", "/media/info", {"bag_id": id_text(bag_id)})
+        return MediaInfo(info["content_type"], info["size"], f"{self._transport.url}/{info['url']}")
 
     def bags(self) -> Iterator[replies.BagInfo]:
         return map(replies.BagInfo.from_json, self._transport.rows(f"{self._path}/bags", "bags"))

@@ -1,8 +1,10 @@
 """What the reader of one format hands over: an index of bags, and a way to load them."""
 
+import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -17,7 +19,25 @@ class Media(NamedTuple):
     """What an annotator looks at or listens to."""
 
     content_type: str
-    data: bytes
+    data: bytes | Path | IO[bytes]
+    """Bytes, unless it is larger than `MEDIA_BYTES`. An open file is a temporary one."""
+
+    @classmethod
+    def of(cls, content_type: str, file: Path | IO[bytes]) -> "Media":
+        media = cls(content_type, file)
+        if media.size > limits.MEDIA_FILE_BYTES:
+            raise ValueError(f"its media would pass the limit of {limits.MEDIA_FILE_BYTES:,} bytes")
+        if media.size > limits.MEDIA_BYTES:
+            return media
+        with file.open("rb") if isinstance(file, Path) else file as opened:
+            opened.seek(0)
+            return cls(content_type, opened.read())
+
+    @property
+    def size(self) -> int:
+        if isinstance(self.data, bytes):
+            return len(self.data)
+        return self.data.stat().st_size if isinstance(self.data, Path) else self.data.seek(0, os.SEEK_END)
 
 
 @dataclass(slots=True)
@@ -73,6 +93,8 @@ class Contents:
 
     Where `load` finds `meta`, so must this.
     """
+    estimate: Callable[[Sequence[int]], tuple[int, int]] | None = None
+    """These bags' instances and bytes, where loading even a few bags would take too long."""
     unread: dict[str, ReadError] = field(default_factory=dict)
     """A folder's files that might have been bags, by name."""
 

@@ -24,6 +24,7 @@ IMAGE_SUFFIXES = (
     ".ppm",
     ".pgm",
 )
+SLIDE_SUFFIXES = (".svs", ".ndpi", ".mrxs", ".scn", ".bif", ".czi", ".vms", ".vmu", ".svslide")
 TEXT_SUFFIXES = (".txt", ".md")
 FEATURE_SUFFIXES = (".npy", ".h5", ".hdf5")
 DOCUMENT_SUFFIXES = (".pdf", ".docx", ".html", ".htm", ".xhtml", ".eml", ".mbox", ".mbx")

@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from nextbag_ingest.errors import ReadError
-from nextbag_ingest.files import AUDIO_TYPES, FEATURE_SUFFIXES, IMAGE_SUFFIXES, TEXT_SUFFIXES
+from nextbag_ingest.files import AUDIO_TYPES, FEATURE_SUFFIXES, IMAGE_SUFFIXES, SLIDE_SUFFIXES, TEXT_SUFFIXES
 from nextbag_ingest.text import listing, tidy
 
 # Only known extensions: slide names such as TCGA-2V-A95S-01Z-00-DX1.9DFA6FC7 contain dots of their own.
-_SLIDES = (".svs", ".ndpi", ".mrxs", ".scn", ".czi", ".dcm", ".bif", ".vsi", ".isyntax", ".qptiff", ".ome")
+_SLIDES = (*SLIDE_SUFFIXES, ".dcm", ".vsi", ".isyntax", ".qptiff", ".ome")
 _SUFFIXES = (*IMAGE_SUFFIXES, *TEXT_SUFFIXES, *AUDIO_TYPES, *FEATURE_SUFFIXES, *_SLIDES, ".pt")
 _EXTENSION = re.compile(f"({'|'.join(map(re.escape, _SUFFIXES))}){{1,2}}$", re.IGNORECASE)
 _END_OF_WORD = re.compile(r"[\W_]|$")

@@ -180,6 +180,8 @@ class Source:
     def estimate(self) -> tuple[int, int]:
         """The number of instances and the bytes that a session needs for them, from a spread of bags."""
         usable = [number for number, entry in enumerate(self.entries) if entry.bag_id not in self.left_out]
+        if self._contents.estimate:
+            return self._contents.estimate(usable)
         numbers = usable[:: len(usable) // SAMPLED_BAGS + 1]
         sample = [loaded for loaded in self._contents.load(numbers) if isinstance(loaded, Loaded)]
         if not sample:
@@ -190,7 +192,7 @@ class Source:
         per_instance = sum(len(orjson.dumps(loaded.instance_meta or [])) for loaded in sample) / sampled
         per_instance += sum(_stored_bytes(loaded.instances) for loaded in sample) / sampled
         shown = [loaded.media for loaded in sample if isinstance(loaded.media, Media)]
-        media = len(usable) * sum(len(each.data) for each in shown) / len(sample)
+        media = len(usable) * sum(each.size for each in shown) / len(sample)
         media += sum(path.stat().st_size for path in self._media.values())
         return round(instances), round(instances * per_instance + media)
 

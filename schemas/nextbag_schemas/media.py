@@ -64,7 +64,7 @@ class PartArgs(Schema):
 
 
 class LinkArgs(Schema):
-    link = fields.String(required=True)
+    sig = fields.String(required=True, metadata=about("From the `url` of the media's info."))
 
 
 class TileArgs(BagArgs):
@@ -103,7 +103,7 @@ class MediaInfo(Schema):
     example: ClassVar = {
         "content_type": "audio/flac",
         "size": 201_326_592,
-        "url": "v1/media?link=...",
+        "url": "v1/media?sig=...",
         "seconds": 3600.0,
         "sample_rate": 48_000,
         "spectrogram_seconds": 699.0,

@@ -124,7 +124,7 @@ def test_a_record_has_its_title_and_byline_before_its_pages(drawn):
 
 @pytest.mark.parametrize("meta", [{}, {"slide_size": [40_000, 20_000]}])
 def test_a_thumbnail_keeps_the_key_patch(drawn, meta):
-    places = [{"coords": [x, 10_000], "size": 4000} for x in (10_000, 20_000)]
+    places = [{"coords": [x, 10_000]} for x in (10_000, 20_000)]
     page = drawn(picture(), places, meta, keys=[{"index": 1}])
     expect(page.locator("img")).to_be_visible()
     key, image = (page.locator(part).bounding_box() for part in (".best", "img"))

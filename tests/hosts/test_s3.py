@@ -37,3 +37,10 @@ def test_a_missing_bucket_is_named(monkeypatch, tmp_path):
         monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{port}")
         message = refusal("serve", "--port=0", f"--data-dir={tmp_path}", "--s3-url=s3://misspelt/files")
     assert "no bucket 'misspelt'" in message
+
+
+def test_a_range_is_read_without_fetching_its_file(tmp_path):
+    obstore.put(S3Store.from_url(S3_URL), "recording", b"0123456789")
+    files = s3.S3Files(S3_URL, tmp_path, 2**20)
+    assert (files.size("recording"), files.read("recording", 3, 4)) == (10, b"3456")
+    assert not (tmp_path / "recording").exists()

@@ -44,9 +44,9 @@ def test_every_kind_of_picture_is_shown_upright_in_its_own_colours(tmp_path):
         assert b"SecretCam" not in bag.media.data
 
 
-def test_a_large_picture_is_shown_smaller(tmp_path):
+def test_a_large_picture_is_shown_in_full(tmp_path):
     scene().resize((3000, 2000)).save(tmp_path / "a.jpg")
-    assert shown(next(iter(read(tmp_path / "a.jpg")))).shape == (683, 1024, 3)
+    assert shown(next(iter(read(tmp_path / "a.jpg")))).shape == (2000, 3000, 3)
 
 
 def test_an_unreadable_picture_is_named_and_the_rest_go_on(tmp_path):
@@ -111,12 +111,12 @@ def test_media_are_matched_to_bags_and_come_only_from_their_folder(tmp_path):
     secret = write(tmp_path, "secret.txt", "Not for annotators.")
     ids = ["/elsewhere/x/a.wav", "b", "c", "d", str(secret), "../secret.txt"]
     table = write(tmp_path, "a.csv", "bag,f1\n" + "".join(f"{bag},0.5\n" for bag in ids))
-    for name, content in {"x/a.flac": b"fLaC", "b.txt": "é", "d.png": "broken"}.items():
+    for name, content in {"x/a.m4a": b"ftyp", "b.txt": "é", "d.png": "broken"}.items():
         write(tmp_path / "media", name, content)
     scene().save(tmp_path / "media/c.tiff")
     source = read(table, media=tmp_path / "media")
     audio, text, picture, *others = (bag.media for bag in source)
-    assert (audio, text) == (Media("audio/flac", b"fLaC"), Media("text/plain", "é".encode()))
+    assert (audio, text) == (Media("audio/mp4", b"ftyp"), Media("text/plain", "é".encode()))
     assert (picture.content_type, others, list(source.without_media)) == ("image/jpeg", [None] * 3, ["d"])
 
 

@@ -32,8 +32,8 @@ def strangest_window(bag):
         ("a.flac", 96_000, 2, "audio/flac"),
         ("a.mp3", 44_100, 2, "audio/mpeg"),
         ("a.ogg", 22_050, 1, "audio/ogg"),
-        ("bats.wav", 384_000, 1, "audio/mpeg"),
-        ("array.wav", 16_000, 6, "audio/mpeg"),
+        ("bats.wav", 384_000, 1, "audio/wav"),
+        ("array.wav", 16_000, 6, "audio/flac"),
     ],
 )
 def test_a_whistle_is_found_at_its_time_in_any_format(tmp_path, name, rate, channels, content_type):
@@ -94,7 +94,8 @@ def test_bad_recordings_are_named_and_the_rest_go_on(tmp_path):
     soundfile.write(tmp_path / "empty.wav", np.empty(0), 8000)
     soundfile.write(tmp_path / "nan.wav", np.full(9000, np.nan), 8000, "FLOAT")
     source, rehearsed = (read(tmp_path, featurizer="modulations") for _ in range(2))
-    assert [bag.bag_id for bag in source] == list(rehearsed.ingested.rehearse(range(5))) == ["good.wav"]
+    for bags in source, rehearsed.ingested.rehearse(range(5)):
+        assert [bag.bag_id for bag in bags] == ["good.wav"]
     causes = {
         "broken.wav": "cannot be read",
         "phone.m4a": "M4A",
@@ -112,11 +113,22 @@ def test_recordings_past_the_media_limit_are_imported(tmp_path, monkeypatch, wit
         if with_embeddings:
             np.save(tmp_path / f"{name}.npy", np.ones((seconds, 4)))
     source = read(tmp_path, **({"media": tmp_path} if with_embeddings else {"featurizer": "modulations"}))
-    short, *copied, endless = source
+    short, *long = source
     assert short.media.data == (tmp_path / "a.wav").read_bytes()
-    assert all(12_000 < len(bag.media.data) <= 25_000 for bag in copied)
-    assert endless.media is None
-    assert "too long to be played" in source.without_media[endless.bag_id]
+    assert [bag.media.data for bag in long] == [tmp_path / f"{name}.wav" for name in "bcd"]
+
+
+def test_a_long_mp3_of_varying_bit_rate_is_played_from_a_copy(tmp_path):
+    path = recording(tmp_path / "a.mp3", seconds=61, rate=8000)
+    assert sound.playable(path).content_type == "audio/flac"
+
+
+def test_a_recording_past_the_limit_is_refused_unread(tmp_path):
+    soundfile.write(tmp_path / "endless.wav", np.zeros(49 * 3600, np.int16), 1)
+    recording(tmp_path / "short.wav")
+    source = read(tmp_path, featurizer="modulations")
+    assert [bag.bag_id for bag in source] == ["short.wav"]
+    assert "lasts 49 hours; the limit is 48" in source.left_out["endless.wav"]
 
 
 def test_embeddings_are_read_in_place_of_the_recordings_beside_them(tmp_path):

@@ -62,7 +62,7 @@ def test_every_route_refuses_whoever_may_not_call_it(server, client, http, sessi
 
         for method, path in routes:
             if path == "/v1/media":
-                assert status(method, f"{path}?link=none", own) == 403
+                assert status(method, f"{path}?sig=none", own) == 403
                 continue
             if path in PUBLIC:
                 assert status(method, path, None) in (200, 404), path

@@ -18,7 +18,13 @@ DEFAULT_BAGS = 50
 DEFAULT_LEASE_DAYS = 14.0
 INLINE_TEXT_BYTES = 2000  # about as much as a spreadsheet's tallest row shows
 
-_SUFFIXES = {"image/jpeg": "jpg", "audio/mpeg": "mp3", "audio/mp4": "m4a", "text/plain": "txt"}
+_SUFFIXES = {
+    "image/jpeg": "jpg",
+    "image/tiff": "jpg",  # a tiled picture is served as its overview
+    "audio/mpeg": "mp3",
+    "audio/mp4": "m4a",
+    "text/plain": "txt",
+}
 _NO_BAGS = {
     "stopped": "a stopping rule has ended the campaign",
     "exhausted": "no bag is left for this annotator",
@@ -99,11 +105,13 @@ def _media(session: Session, query: Query, sheet: Path) -> dict[str, Any]:
     """A short text goes in the sheet. All else goes beside it, under a name that holds nothing of the id."""
     if query.media_type is None:
         return {}
-    media = session.media(query.bag_id)
-    if media.content_type == "text/plain" and len(media.data) <= INLINE_TEXT_BYTES:
-        return {"text": media.data.decode(errors="replace")}
-    suffix = _SUFFIXES.get(media.content_type, media.content_type.partition("/")[2])
+    if (
+        query.media_type == "text/plain"
+        and len(text := session.media(query.bag_id).read()) <= INLINE_TEXT_BYTES
+    ):
+        return {"text": text.decode(errors="replace")}
+    suffix = _SUFFIXES.get(query.media_type, query.media_type.partition("/")[2])
     relative = Path(f"{sheet.stem}-media", f"{digest(session.id, query.bag_id)}.{suffix}")
     (sheet.parent / relative.parent).mkdir(exist_ok=True)
-    (sheet.parent / relative).write_bytes(media.data)
+    session.download_media(query.bag_id, sheet.parent / relative)
     return {"media": relative.as_posix()}

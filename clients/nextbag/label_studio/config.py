@@ -60,10 +60,10 @@ def with_viewer(config: str, kind: str, status: Status) -> str:
 def media_value(media: Media) -> str:
     """Media travel inside the task, so that neither Label Studio nor the browser has to reach Nextbag."""
     if media.content_type.startswith("text/"):
-        return media.data.decode(errors="replace")
+        return media.read().decode(errors="replace")
     # The audio player appends a parameter, which would spoil the data, to any URL whose query has no `sig`.
     query = ";query=?&sig=" if media.content_type.startswith("audio/") else ""
-    return f"data:{media.content_type}{query};base64,{base64.b64encode(media.data).decode()}"
+    return f"data:{media.content_type}{query};base64,{base64.b64encode(media.read()).decode()}"
 
 
 def task_for(status: Status, query: Query, shown: Mapping[str, str]) -> dict[str, Any]:

@@ -6,8 +6,11 @@ from collections import Counter
 from collections.abc import Collection
 
 from nextbag import limits
+from nextbag.bag import Media
 from nextbag.label_studio.api import Task
 from nextbag.label_studio.project import Project
+from nextbag.media import MediaInfo
+from nextbag.replies import Query
 from nextbag.session import Session
 
 LEASE_HOLDER = "label-studio"
@@ -45,6 +48,14 @@ class Feed:
         if wanted > 0:
             self._import(wanted, len(held & offered) + len(in_doubt), passed_over=offered | in_doubt)
 
+    def _media(self, query: Query) -> Media | MediaInfo | None:
+        """A long recording would swamp a task, so the player streams it from Nextbag."""
+        if (query.media_type or "").startswith("audio/"):
+            info = self._session.media_info(query.bag_id)
+            if info.size > limits.MEDIA_BYTES:
+                return info
+        return self._session.media(query.bag_id) if query.media_type else None
+
     def _import(self, wanted: int, held: int, passed_over: Collection[str | None]) -> None:
         """The service lists the bags that are already held first, so it is asked for those and more."""
         reply = self._session.next_query(
@@ -55,7 +66,7 @@ class Feed:
         )
         queries = [query for query in reply if query.bag_id not in passed_over][:wanted]
         for query in queries:
-            media = self._session.media(query.bag_id) if query.media_type else None
+            media = self._media(query)
             self._missing_since.pop(query.bag_id, None)  # if this import fails, the bag is in doubt afresh
             self._project.add_task(query, media)
         if not queries:

@@ -5,6 +5,7 @@ from typing import Any
 from nextbag.bag import Media
 from nextbag.label_studio.api import LabelStudio
 from nextbag.label_studio.config import labeling_config, media_value, task_for, viewers_in, with_viewer
+from nextbag.media import MediaInfo
 from nextbag.replies import Query, Status
 
 TITLE_CHARACTERS = 50
@@ -27,12 +28,12 @@ class Project:
         self.created_at: str = found["created_at"]
         self._viewers = viewers_in(found["label_config"])
 
-    def add_task(self, query: Query, media: Media | None) -> None:
+    def add_task(self, query: Query, media: Media | MediaInfo | None) -> None:
         shown = {}
         if media:
             kind = media.content_type.partition("/")[0]
             self._ensure_viewer(kind)
-            shown[kind] = media_value(media)
+            shown[kind] = media.url if isinstance(media, MediaInfo) else media_value(media)
         self._studio.import_task(
             self.id, task_for(self.status, query, dict.fromkeys(self._viewers, "") | shown)
         )

@@ -13,6 +13,7 @@ from nextbag_ingest.files import (
     DOCUMENT_SUFFIXES,
     FEATURE_SUFFIXES,
     IMAGE_SUFFIXES,
+    SLIDE_SUFFIXES,
     TAGGED_SUFFIXES,
     TEXT_SUFFIXES,
 )
@@ -62,6 +63,7 @@ FEATURE_FILES = Reader(
 )
 BIRDNET = Reader("BirdNET files", [BIRDNET_SUFFIX], f"{__name__}.birdnet:read_birdnet", file_per_bag=True)
 PICTURES = Reader("pictures", IMAGE_SUFFIXES, f"{__name__}.photos:read_photos", file_per_bag=True)
+SLIDES = Reader("slides", SLIDE_SUFFIXES, f"{__name__}.slides:read_slides", file_per_bag=True)
 RECORDINGS = Reader("recordings", [*AUDIO_TYPES], f"{__name__}.recordings:read_recordings", file_per_bag=True)
 DOCUMENTS = Reader(
     "documents",
@@ -78,6 +80,7 @@ READERS = Registry(
         FEATURE_FILES,
         BIRDNET,
         PICTURES,
+        SLIDES,
         RECORDINGS,
         DOCUMENTS,
         Reader("NumPy archives", (".npz",), f"{__name__}.npz:read_npz"),
@@ -90,5 +93,7 @@ READERS = Registry(
 
 
 def reader_for(path: Path) -> Reader | None:
+    if path.suffix.lower() in (".tif", ".tiff") and resolve_name(f"{__name__}.slide:is_slide")(path):
+        return SLIDES
     suffix = BIRDNET_SUFFIX if path.name.lower().endswith(BIRDNET_SUFFIX) else path.suffix.lower()
     return next((reader for reader in READERS if suffix in reader.suffixes), None)

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -48,7 +48,8 @@ def read_feature_files(folder: Path, files: list[Path], options: ReadOptions) ->
         with _opened(path, folder) as (features, coords):
             instances = checked_features(np.array(features).reshape(file.size, -1), str(path), width)
             places = np.asarray(coords).reshape(file.size, -1).tolist() if file.is_placed else []
-        return Loaded(instances, [{"coords": xy} for xy in places] or None)
+            sizes = _sizes(path, folder, coords) if places else {}
+        return Loaded(instances, [{"coords": xy} for xy in places] or None, meta=sizes)
 
     entries = [
         Entry(
@@ -80,6 +81,39 @@ def _is_placed(path: Path, size: int, coords: Any | None) -> bool:
     if not fits and size > 1:
         raise ReadError(f"{path} has {size:,} instances, but coords of shape {coords.shape}")
     return bool(fits)
+
+
+def _sizes(path: Path, folder: Path, coords: Any) -> dict[str, Any]:
+    """Of a patch and of the slide, in the pixels that `coords` count. CLAM states them only in `patches/`."""
+    stated = dict(getattr(coords, "attrs", {}))
+    patches = folder.absolute().parent / "patches" / path.name
+    # The features are worth having without their sizes.
+    with suppress(LookupError, OSError, TypeError, ValueError, ArithmeticError):
+        if not stated and path.suffix.lower() != ".npy" and patches.is_file():
+            import h5py
+
+            with h5py.File(patches, "r") as file:
+                stated = dict(file["coords"].attrs)
+        return _stated_sizes(stated)
+    return {}
+
+
+def _stated_sizes(stated: Mapping[str, Any]) -> dict[str, Any]:
+    patch = slide = None
+    if "downsample" in stated:  # CLAM
+        shrink = np.ravel(stated["downsample"])
+        patch = stated["patch_size"] * shrink[0]
+        slide = stated["level_dim"] * shrink if "level_dim" in stated else None
+    elif "patch_size_level0" in stated:  # TRIDENT
+        patch = stated["patch_size_level0"]
+    elif "target_magnification" in stated:
+        patch = stated["patch_size"] * stated["level0_magnification"] / stated["target_magnification"]
+    elif stated.get("patch_level") == 0:
+        patch = stated["patch_size"]
+    if "level0_width" in stated:
+        slide = stated["level0_width"], stated["level0_height"]
+    sizes: dict[str, Any] = {} if slide is None else {"slide_size": [round(float(side)) for side in slide]}
+    return sizes if patch is None else sizes | {"patch_size": round(float(patch))}
 
 
 @contextmanager

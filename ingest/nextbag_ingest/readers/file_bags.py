@@ -13,6 +13,7 @@ from nextbag_ingest.errors import ReadError, attempt, attempting
 from nextbag_ingest.featurizers import Featurizer, advice_on
 from nextbag_ingest.files import file_checksum, relative_name
 
+S = TypeVar("S")
 T = TypeVar("T")
 
 
@@ -24,11 +25,13 @@ def file_contents(
     load: Callable[[Path], Loaded],
     check: Callable[[Path], object],
     media: Callable[[Path], Media],
+    one_at_a_time: bool = False,
 ) -> Contents:
     """`check` raises what `load` would, without computing features."""
 
     def each(work: Callable[[Path], T], numbers: Iterable[int]) -> Iterator[T | ReadError]:
-        return on_all_cores(partial(attempt, work), (files[number] for number in numbers))
+        paths = (files[number] for number in numbers)
+        return attempting(work)(paths) if one_at_a_time else on_all_cores(partial(attempt, work), paths)
 
     featurizing = Featurizing(
         featurizer.record,
@@ -46,14 +49,14 @@ def file_contents(
     )
 
 
-def on_all_cores(work: Callable[[Path], T], paths: Iterable[Path]) -> Iterator[T]:
+def on_all_cores(work: Callable[[S], T], items: Iterable[S]) -> Iterator[T]:
     """In order, and only a little ahead of the consumer. Decoding and filtering release the GIL."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     pending: deque[Future[T]] = deque()
     pool = ThreadPoolExecutor(cores)
     try:
-        for path in paths:
-            pending.append(pool.submit(work, path))
+        for item in items:
+            pending.append(pool.submit(work, item))
             if len(pending) > 2 * cores:
                 yield pending.popleft().result()
         while pending:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -41,12 +42,13 @@ _Page = Image.Image | _Deep
 
 
 class Pages:
-    """Iterating decodes one page at a time, reduced to at most `pixels` a side."""
-
-    def __init__(self, path: Path, pixels: int) -> None:
+    def __init__(self, path: Path) -> None:
         if path.suffix.lower() == ".heic":
             raise ReadError(f"{path}: HEIC is not read. Export the photograph as JPEG.")
-        self._path, self._pixels = path, pixels
+        self._path, self._pixels = path, 0
+        self.is_jpeg = False
+        self.longest_side = 0
+        """Of the page that was decoded last, as it is stored."""
         with self._decoders() as decoders:
             self._count = len(decoders)
         if self._count > MAX_PAGES:
@@ -55,7 +57,13 @@ class Pages:
     def __len__(self) -> int:
         return self._count
 
-    def __iter__(self) -> Iterator[Image.Image]:
+    def first(self, pixels: int) -> Image.Image:
+        [page] = islice(self.reduced(pixels), 1)
+        return page
+
+    def reduced(self, pixels: int) -> Iterator[Image.Image]:
+        """Decodes one page at a time, with at most `pixels` a side."""
+        self._pixels = pixels
         with self._decoders() as decoders:
             stack_range = None
             for decode in decoders:
@@ -66,7 +74,11 @@ class Pages:
                         [page] if len(decoders) == 1 else (d() for d in decoders)
                     )
                     page = page.as_8_bits(*stack_range)
-                picture = _on_white(ImageOps.exif_transpose(page))
+                # The next frame of an animation is drawn over this one.
+                page = page.copy() if len(decoders) > 1 else page
+                ImageOps.exif_transpose(page, in_place=True)
+                picture = _on_white(page)
+                self.longest_side = self.longest_side if self.is_jpeg else max(picture.size)
                 picture.thumbnail((self._pixels, self._pixels))
                 yield picture
 
@@ -92,6 +104,7 @@ class Pages:
             else:
                 with Image.open(file) as stored:
                     # A camera's JPEG may carry a preview or a depth map as a second frame.
+                    self.is_jpeg, self.longest_side = stored.format in ("JPEG", "MPO"), max(stored.size)
                     count = 1 if stored.format == "MPO" else getattr(stored, "n_frames", 1)
                     yield [partial(self._frame, stored, number) for number in range(count)]
 
@@ -145,4 +158,4 @@ def _range(pages: Iterable[_Page]) -> tuple[float, float]:
 def _on_white(picture: Image.Image) -> Image.Image:
     if picture.has_transparency_data:
         picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
-    return picture.convert("RGB")
+    return picture if picture.mode == "RGB" else picture.convert("RGB")

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from nextbag_ingest.contents import Contents, Loaded
+from nextbag_ingest.contents import Contents
 from nextbag_ingest.featurizers import PictureFeaturizer, make_featurizer
 from nextbag_ingest.options import ReadOptions
 from nextbag_ingest.readers.file_bags import file_contents
-from nextbag_ingest.readers.pictures import describe_picture, display_copy, open_picture
+from nextbag_ingest.readers.pictures import describe_picture, open_picture, picture_media
 
 
 def read_photos(folder: Path, files: list[Path], options: ReadOptions) -> Contents:
@@ -16,7 +16,7 @@ def read_photos(folder: Path, files: list[Path], options: ReadOptions) -> Conten
         folder,
         files,
         featurizer,
-        load=lambda path: Loaded(*describe_picture(path, featurizer)),
+        load=lambda path: describe_picture(path, featurizer),
         check=open_picture,
-        media=lambda path: display_copy(open_picture(path)),
+        media=picture_media,
     )

@@ -1,6 +1,5 @@
 """A picture file as it is shown: upright 8-bit RGB, with the pages of a stack side by side."""
 
-import io
 import math
 from collections.abc import Callable
 from pathlib import Path
@@ -9,13 +8,14 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from nextbag_ingest.contents import Matrix, Media
+from nextbag_ingest.contents import Loaded, Matrix, Media
 from nextbag_ingest.featurizers import PictureFeaturizer
 from nextbag_ingest.readers.pages import Pages
+from nextbag_ingest.readers.pyramid import OVERVIEW_PIXELS, Level, down_to_overview, jpeg, tiled_copy
 
-DISPLAY_PIXELS = 1024
+DESCRIBED_PIXELS = 1024
+SHOWN_PIXELS = 8192
 SHEET_PIXELS = 2048
-JPEG_QUALITY = 85
 
 Place = dict[str, Any]
 
@@ -49,10 +49,12 @@ class ContactSheet:
 
 
 def open_picture(path: Path) -> Image.Image:
-    return _shown(path, lambda page: [])[0]
+    """At the size at which it is described."""
+    pages = Pages(path)
+    return pages.first(DESCRIBED_PIXELS) if len(pages) == 1 else _sheet(pages, lambda page: [])[0]
 
 
-def describe_picture(path: Path, featurizer: PictureFeaturizer) -> tuple[Matrix, list[Place], Media]:
+def describe_picture(path: Path, featurizer: PictureFeaturizer) -> Loaded:
     """A stack is one bag, with the instances of all its pages."""
     instances = []
 
@@ -61,25 +63,42 @@ def describe_picture(path: Path, featurizer: PictureFeaturizer) -> tuple[Matrix,
         instances.append(matrix)
         return places
 
-    picture, places = _shown(path, describe)
-    return np.concatenate(instances), places, display_copy(picture)
+    pages = Pages(path)
+    if len(pages) > 1:
+        sheet, places = _sheet(pages, describe)
+        return Loaded(np.concatenate(instances), places, display_copy(sheet))
+    picture = pages.first(SHOWN_PIXELS)
+    media, scale = display_copy(picture), pages.longest_side / max(picture.size)
+    meta = {"pixels": [round(side * scale) for side in picture.size]} if scale > 1 else {}
+    if pages.is_jpeg and max(picture.size) > DESCRIBED_PIXELS:
+        picture = pages.first(DESCRIBED_PIXELS)  # quicker than to reduce the one in hand
+    picture.thumbnail((DESCRIBED_PIXELS, DESCRIBED_PIXELS))
+    places = describe(picture)
+    return Loaded(instances[0], places, media, meta=meta)
 
 
-def _shown(path: Path, places_of: Callable[[Image.Image], list[Place]]) -> tuple[Image.Image, list[Place]]:
-    pages = Pages(path, DISPLAY_PIXELS)
-    if len(pages) == 1:
-        [page] = pages
-        return page, places_of(page)
+def describe_whole(featurizer: PictureFeaturizer, picture: Image.Image) -> Matrix:
+    """One instance for a tile or a patch: the mean of what the featurizer makes of it."""
+    cells, _ = featurizer.describe(picture)
+    instance: Matrix = cells.mean(axis=0, dtype=np.float32).astype(cells.dtype)
+    return instance
+
+
+def _sheet(pages: Pages, places_of: Callable[[Image.Image], list[Place]]) -> tuple[Image.Image, list[Place]]:
     sheet, places = None, []
-    for number, page in enumerate(pages):
+    for number, page in enumerate(pages.reduced(DESCRIBED_PIXELS)):
         sheet = sheet or ContactSheet(len(pages), page)
         places += sheet.add(number, page, places_of(page))
     assert sheet is not None
     return sheet.picture, places
 
 
+def picture_media(path: Path) -> Media:
+    pages = Pages(path)
+    return display_copy(pages.first(SHOWN_PIXELS) if len(pages) == 1 else open_picture(path))
+
+
 def display_copy(picture: Image.Image) -> Media:
-    """A JPEG without the original's metadata, which may tell where the photograph was taken."""
-    file = io.BytesIO()
-    picture.save(file, "JPEG", quality=JPEG_QUALITY, comment=b"", xmp=b"")
-    return Media("image/jpeg", file.getvalue())
+    if max(picture.size) <= OVERVIEW_PIXELS:
+        return Media("image/jpeg", jpeg(picture))
+    return tiled_copy(down_to_overview([Level(picture.size, picture.crop)]))

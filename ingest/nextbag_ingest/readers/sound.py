@@ -1,7 +1,8 @@
 """A recording as it is described and as it is played. None is ever decoded whole."""
 
-import io
+import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -12,20 +13,20 @@ from nextbag_ingest import limits
 from nextbag_ingest.contents import Matrix, Media
 from nextbag_ingest.errors import ReadError, reading
 from nextbag_ingest.featurizers import WINDOW_SECONDS
-from nextbag_ingest.files import AUDIO_TYPES, read_bytes
+from nextbag_ingest.files import AUDIO_TYPES
 
 STEP_SECONDS = 1
 TAIL_SECONDS = 0.1
 """A shorter rest gets no window of its own. Encoders pad a file by about half of this."""
 
 BLOCK_SAMPLES = 2**18
+MAX_HOURS = 48
 
 PLAYED_ENCODINGS = {"PCM_U8", "PCM_16", "PCM_24", "FLOAT", "VORBIS", "OPUS", "MPEG_LAYER_III"}
-PLAYED_RATES = range(8000, 96_001)
-COPY_RATE = 24_000
-COPY_KILOBITS = (64, 48, 32, 24, 16, 8)
-HIGHEST_KILOBITS = 160
-"""MP3's range at `COPY_RATE` ends here, and libsndfile takes a bit rate as a place in that range."""
+PLAYED_RATES = range(8000, 384_001)
+FINE_ENCODINGS = {"PCM_24", "PCM_32", "FLOAT", "DOUBLE"}
+ROUGH_SEEK_SECONDS = 60
+"""A player finds its place in an MP3 of varying bit rate only to about a hundredth of the length."""
 
 
 def windows(path: Path, rate: int) -> Iterator[tuple[Matrix, list[float]]]:
@@ -58,42 +59,47 @@ def check_sound(path: Path) -> None:
 
 
 def playable(path: Path) -> Media:
-    """The file itself if a session takes it and browsers play it, and otherwise a copy as mono MP3."""
-    with reading(path, "a recording"):
-        fits, about = path.stat().st_size <= limits.MEDIA_BYTES, soundfile.info(path)
-    if (
-        fits
-        and about.subtype in PLAYED_ENCODINGS
-        and about.samplerate in PLAYED_RATES
-        and about.channels <= 2
-    ):
-        return Media(AUDIO_TYPES[path.suffix.lower()], read_bytes(path))
-    affordable = 0.99 * limits.MEDIA_BYTES * 8 / 1000 / max(about.duration, 1)
-    if affordable < COPY_KILOBITS[-1]:
-        raise ReadError(f"{path} is too long to be played, at {about.duration / 3600:.1f} hours. Split it.")
-    return _as_mp3(path, next(kilobits for kilobits in COPY_KILOBITS if kilobits <= affordable))
+    """The file itself if browsers play it and find a window in it, and otherwise a copy as mono FLAC."""
+    suffix = path.suffix.lower()
+    if suffix == ".m4a":
+        with reading(path, "a recording"):
+            return Media.of(AUDIO_TYPES[suffix], path)
+    with _opened(path) as file:
+        is_rough = file.format == "MP3" and file.bitrate_mode != "CONSTANT"
+        if (
+            file.subtype in PLAYED_ENCODINGS
+            and file.samplerate in PLAYED_RATES
+            and file.channels <= 2
+            and file.format != "RF64"
+            and not (is_rough and file.frames > ROUGH_SEEK_SECONDS * file.samplerate)
+        ):
+            return Media.of(AUDIO_TYPES[suffix], path)
+        rate = min(max(file.samplerate, PLAYED_RATES[0]), PLAYED_RATES[-1])
+        encoding = "PCM_24" if file.subtype in FINE_ENCODINGS else "PCM_16"
+        copy = tempfile.SpooledTemporaryFile(limits.MEDIA_BYTES)  # noqa: SIM115 - it lives as long as the media
+        with soundfile.SoundFile(copy, "w", rate, 1, encoding, format="FLAC", compression_level=0.2) as flac:
+            for block in _mono(path, rate):
+                flac.write(block.clip(-1, 1))
+        return Media.of("audio/flac", copy)
 
 
-def _as_mp3(path: Path, kilobits: int) -> Media:
-    level = min(0.999, (HIGHEST_KILOBITS - kilobits) / (HIGHEST_KILOBITS - COPY_KILOBITS[-1]))
-    file = io.BytesIO()
-    # At a constant bit rate a player's seeks are exact.
-    with soundfile.SoundFile(
-        file, "w", COPY_RATE, 1, format="MP3", bitrate_mode="CONSTANT", compression_level=level
-    ) as copy:
-        for block in _mono(path, COPY_RATE):
-            copy.write(block.clip(-1, 1))
-    return Media("audio/mpeg", file.getvalue())
-
-
-def _mono(path: Path, rate: int) -> Iterator[Matrix]:
+@contextmanager
+def _opened(path: Path) -> Iterator[soundfile.SoundFile]:
     if path.suffix.lower() == ".m4a":
         raise ReadError(f"{path}: M4A is not decoded. Convert the recording to FLAC or MP3.")
     with reading(path, "a recording"), soundfile.SoundFile(path) as file:
+        if (hours := file.frames / file.samplerate / 3600) > MAX_HOURS:
+            raise ReadError(f"{path} lasts {hours:,.0f} hours; the limit is {MAX_HOURS}. Split it.")
+        yield file
+
+
+def _mono(path: Path, rate: int) -> Iterator[Matrix]:
+    with _opened(path) as file:
         resampler = soxr.ResampleStream(file.samplerate, rate, 1)
         frames = max(1, min(BLOCK_SAMPLES // file.channels, BLOCK_SAMPLES * file.samplerate // rate))
+        shares = np.full(file.channels, 1 / file.channels, np.float32)  # several times quicker than `mean`
         while len(block := file.read(frames, "float32", always_2d=True)):
             if not np.isfinite(block).all():
                 raise ReadError(f"{path} has samples that are not numbers")
-            yield resampler.resample_chunk(block.mean(axis=1))
+            yield resampler.resample_chunk(block[:, 0] if file.channels == 1 else block @ shares)
         yield resampler.resample_chunk(np.empty(0, np.float32), last=True)

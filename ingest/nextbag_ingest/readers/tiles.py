@@ -17,7 +17,7 @@ from nextbag_ingest.files import checksum, file_checksum, relative_name
 from nextbag_ingest.options import ReadOptions
 from nextbag_ingest.readers import FEATURE_FILES, PICTURES, Reader
 from nextbag_ingest.readers.file_bags import on_all_cores
-from nextbag_ingest.readers.pictures import display_copy, open_picture
+from nextbag_ingest.readers.pictures import describe_whole, display_copy, open_picture
 
 MOSAIC_PIXELS = 4096
 _POSITION = re.compile(r"(\d+)\D{1,3}(\d+)\D*$")
@@ -55,8 +55,7 @@ def _tiled(entries: list[Entry], tiles: list[list[Path]], options: ReadOptions) 
 
     def describe(path: Path) -> tuple[Image.Image, Matrix]:
         picture = open_picture(path)
-        instances = featurizer.describe(picture)[0]
-        return picture, instances.mean(axis=0, dtype=np.float32).astype(instances.dtype)
+        return picture, describe_whole(featurizer, picture)
 
     def fingerprint(number: int) -> str:
         return checksum("".join(map(file_checksum, tiles[number])).encode())

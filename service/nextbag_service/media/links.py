@@ -22,7 +22,8 @@ def _signer(token: Token) -> URLSafeTimedSerializer:
 def link_to(session: StoredSession, bag: int) -> str:
     token = caller()
     signed_by = _OWNER if token.digest == service().admin_digest else token.id
-    return f"v1/media?link={signed_by}.{_signer(token).dumps([session.uid, bag])}"
+    # Label Studio's player adds a parameter of its own to any address that has no `sig`.
+    return f"v1/media?sig={signed_by}.{_signer(token).dumps([session.uid, bag])}"
 
 
 def follow(link: str) -> tuple[StoredSession, int]:

@@ -137,7 +137,7 @@ def get_media(args: dict[str, Any], session: StoredSession) -> Response:
 @public
 def get_linked_media(args: dict[str, Any]) -> Response:
     """Download the media that a link names, or a range of it"""
-    session, bag = links.follow(args["link"])
+    session, bag = links.follow(args["sig"])
     return _send(session.blobs.files, media.place_of(session, bag, "The link's bag"))
 
 

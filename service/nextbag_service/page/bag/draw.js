@@ -21,7 +21,9 @@ function factsSurface(bag, reason) {
 export const drawFacts = (bag, reason) => withControls(factsSurface(bag, reason), 0, AbortSignal.abort());
 
 async function instanceMetaOf(api, bag) {
-  const { instance_meta } = "instance_meta" in bag ? bag : await api.get("/display", { bag_id: bag.bag_id });
+  const { instance_meta } = Array.isArray(bag.instance_meta)
+    ? bag
+    : await api.get("/display", { bag_id: bag.bag_id });
   return instance_meta ?? [];
 }
 
@@ -30,7 +32,9 @@ async function surfaceOf(api, bag, signal) {
   const instanceMeta = instanceMetaOf(api, bag);
   instanceMeta.catch(() => {});
   if (!bag.media_type) {
-    return drawPatches(await instanceMeta) ?? factsSurface(bag, "This bag has no picture, text or audio.");
+    return (
+      drawPatches(await instanceMeta, bag) ?? factsSurface(bag, "This bag has no picture, text or audio.")
+    );
   }
   const surface = await DRAW_MEDIA[bag.media_type.split("/")[0]]({ api, bag, instanceMeta, signal });
   return surface ?? factsSurface(bag, "The browser cannot read this bag's media.");

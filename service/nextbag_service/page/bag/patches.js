@@ -22,23 +22,22 @@ function pitchOf(points) {
   return found[found.length >> 2];
 }
 
-/** Squares from `coords` and `size`, multiplied by `scale`. Without a size, they fill their grid. */
-export function patchesOf(instanceMeta, scale = 1) {
-  const points = instanceMeta.map((meta) => pairIn(meta, "coords")).filter(Boolean);
+function sideOf(points) {
   const [left, top, right, bottom] = boxAround(points);
-  let pitch;
-  return placesOf(instanceMeta, (meta) => {
-    if (!pairIn(meta, "coords")) return null;
-    const isSized = Number.isFinite(meta.size) && meta.size > 0;
-    if (!isSized) pitch ??= pitchOf(points) ?? (Math.max(right - left, bottom - top) / 50 || 1);
-    const [[x, y], side] = [meta.coords, isSized ? meta.size : pitch];
-    return rectangle([x, y, x + side, y + side].map((edge) => edge * scale));
-  });
+  return pitchOf(points) ?? (Math.max(right - left, bottom - top) / 50 || 1);
+}
+
+/** Squares at the `coords`, multiplied by `scale`. Where the bag states no size, they fill their grid. */
+export function patchesOf(instanceMeta, { meta: { patch_size } }, scale = 1) {
+  const corners = placesOf(instanceMeta, (meta) => pairIn(meta, "coords"));
+  const side = Number.isFinite(patch_size) && patch_size > 0 ? patch_size : sideOf([...corners.values()]);
+  const square = ([x, y]) => rectangle([x, y, x + side, y + side].map((edge) => edge * scale));
+  return new Map([...corners].map(([index, corner]) => [index, square(corner)]));
 }
 
 /** Null if no instance has coordinates. */
-export function drawPatches(instanceMeta) {
-  const shapes = patchesOf(instanceMeta);
+export function drawPatches(instanceMeta, bag) {
+  const shapes = patchesOf(instanceMeta, bag);
   if (!shapes.size) return null;
   const [left, , right] = shapes.values().next().value.box;
   const side = right - left;

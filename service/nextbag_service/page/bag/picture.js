@@ -14,7 +14,7 @@ const TILED = "image/tiff";
 /** Null if the patches cannot be placed: the picture is a thumbnail of a slide of unknown size. */
 function patchesOn([width, height], instanceMeta, bag) {
   const [slideWidth] = pairIn(bag.meta, "slide_size") ?? [];
-  const patches = patchesOf(instanceMeta, slideWidth > 0 ? width / slideWidth : 1);
+  const patches = patchesOf(instanceMeta, bag, slideWidth > 0 ? width / slideWidth : 1);
   const isOnPicture = ({ box: [left, top] }) => left < width && top < height;
   return [...patches.values()].every(isOnPicture) ? patches : null;
 }
@@ -55,6 +55,6 @@ export async function drawPicture({ api, bag, instanceMeta, signal }) {
     shapes: shapes ?? new Map(),
   });
   if (shapes) return picture;
-  const map = drawPatches(metas);
+  const map = drawPatches(metas, bag);
   return Object.assign(map, { element: h("div.pair", {}, picture.element, map.element) });
 }

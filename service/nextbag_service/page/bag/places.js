@@ -29,6 +29,5 @@ export function keysOf({ key_instances: keys = [] }, limit = 3) {
 export function positionOf({ index, meta } = {}) {
   const [x, y] = pairIn(meta, "coords") ?? [];
   const [start, end] = pairIn(meta, "window") ?? pairIn(meta, "span") ?? [];
-  const [size, page] = [meta?.size, meta?.page].map((value) => (Number.isFinite(value) ? value : null));
-  return { instance: index, x, y, size, start, end, page };
+  return { instance: index, x, y, start, end, page: Number.isInteger(meta?.page) ? meta.page : null };
 }
