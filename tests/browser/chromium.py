@@ -20,6 +20,12 @@ def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
 
 
+def confirm(page, name, answer=None):
+    """Presses a button that asks first, and goes ahead."""
+    button(page, name).click()
+    button(page.get_by_role("dialog").last, answer or name).click()
+
+
 def give_name(page, name):
     page.get_by_label("Your name").fill(name)
     page.keyboard.press("Enter")

@@ -3,16 +3,11 @@ from playwright.sync_api import expect
 
 from tests.browser.chromium import button, give_name, go_to, press, shown_bag
 from tests.browser.displays import standing
+from tests.browser.sessions import session_with
 from tests.pools import witness_pool
 from tests.servers import wait_for
 
 pytestmark = pytest.mark.browser
-
-
-def session_with(client, bags, **settings):
-    session = client.create_session(model="nsk", **settings)
-    session.add_bags(witness_pool(bags)[0])
-    return session
 
 
 def test_keys_and_clicks_label_and_skip(page, session):
@@ -37,6 +32,32 @@ def test_undo_brings_the_bags_back_in_order(page, session):
     assert standing(session) == []
     assert [press(page, "2"), press(page, "1"), shown_bag(page)] == [first, second, waiting]
     assert standing(session) == [(first, "positive", "annotator-1"), (second, "negative", "annotator-1")]
+
+
+def test_quick_presses_of_undo_all_count(page, session):
+    kept, first, *_ = (press(page, "1") for _ in range(4))
+    page.keyboard.type("uuu")
+    wait_for(lambda: len(standing(session)) == 1)
+    assert (standing(session)[0][0], shown_bag(page)) == (kept, first)
+
+
+def test_skipped_bags_are_offered_again(visit, client):
+    session = session_with(client, 3)
+    page = visit(session.link(), "annotator-1")
+    first, _, second = (press(page, key) for key in "s1s")
+    button(page, "Go through the 2 skipped bags").click()
+    assert [press(page, "2"), press(page, "s")] == [first, second]
+    expect(button(page, "Go through the 1 skipped bag")).to_be_visible()
+    assert session.bag(first).label == "positive"
+
+
+def test_an_audit_shows_its_count_and_its_end(visit, client, session):
+    session.start_audit(2)
+    page = visit(session.link(client.issue_token("annotator-2", session=session.id).token))
+    for answered in range(2):
+        expect(page.locator(".banner")).to_have_text(f"Audit · {answered} of 2 bags answered")
+        press(page, "1")
+    expect(page.locator(".banner")).to_contain_text("Your part of the audit is done · 2 of 2")
 
 
 def test_undo_reaches_back_past_a_reload(page, session):
@@ -149,7 +170,7 @@ def test_the_lease_is_renewed_while_looking_and_released_on_leaving(visit, clien
 def test_an_empty_session_waits_for_bags(visit, client):
     session = client.create_session(model="nsk")
     page = visit(session.link(), "annotator-1")
-    expect(page.get_by_text(f"nextbag import {session.id} PATH")).to_be_visible()
+    expect(page.get_by_role("link", name="Add files")).to_be_visible()
     session.add_bags(witness_pool(1)[0])
     assert shown_bag(page) == "bag-000"
 
@@ -211,5 +232,5 @@ def test_a_budget_that_ties_have_filled_leads_to_the_review(visit, client):
     session = session_with(client, 6, answers_per_bag=2, stopping={"label_budget": 1})
     session.answer_many([{"bag_id": "bag-000", "label": label, "annotator": str(label)} for label in (0, 1)])
     page = visit(session.link(), "annotator-1")
-    page.get_by_role("link", name="Settle the ties").click()
+    page.get_by_role("link", name="Settle the disputes").click()
     expect(button(page, "bag-000")).to_be_visible()

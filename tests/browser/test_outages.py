@@ -104,6 +104,16 @@ def test_media_that_never_comes_does_not_hold_up_the_queue(visit, client):
     expect(page.locator(".stage img")).to_be_visible()
 
 
+def test_a_media_request_that_hangs_says_so(visit, client):
+    page, held = visit(trained_session(client, picture()).link()), []
+    page.route("**/media?*", lambda route: held.append(route))
+    give_name(page, "annotator-1")
+    expect(page.locator("#alerts")).to_contain_text("It is taking longer than usual.")
+    button(page, "Go on without the media").click()
+    shown_bag(page)
+    held[0].abort()
+
+
 def test_media_can_be_given_up_while_a_retry_hangs(visit, client):
     page, held = visit(trained_session(client, picture()).link()), []
     page.route("**/media?*", lambda route: held.append(route))

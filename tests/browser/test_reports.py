@@ -6,7 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.chromium import button, go_to
+from tests.browser.chromium import button, confirm, go_to
 from tests.browser.displays import standing
 from tests.pools import label_queries
 from tests.servers import wait_for
@@ -27,11 +27,34 @@ def test_progress_follows_the_labels(page, session, truth):
     expect(page.get_by_text(progress.stopping.advice)).to_be_visible()
     latest = progress.history[-1]
     captions = [f"Cross-validated AUC {latest.cross_validated_auc:.2f}", f"Stability {latest.stability:.2f}"]
-    expect(page.locator("figcaption")).to_have_text(captions)
+    expect(page.locator("figcaption")).to_have_text([f"Found {progress.recall.found}", *captions])
 
-    button(page, "Audit about 15 bags").click()
+    button(page, "Start an audit").click()
     expect(button(page, "Skip")).to_be_enabled()
     assert session.progress().audit.size == 15
+
+
+def test_an_audit_is_cancelled_or_ended_after_a_question(page, session, truth):
+    session.update(answers_per_bag=2)
+    go_to(page, "Progress")
+    session.start_audit(4)
+    expect(page.get_by_text("the audit comes first")).to_be_visible()
+    confirm(page, "Cancel the audit")
+    expect(button(page, "Start an audit")).to_be_visible()
+    assert session.status().audit is None
+
+    label_queries(session, truth, session.start_audit(4), "annotator-2")
+    expect(page.get_by_text("4 of 4 bags answered, 4 awaiting a second opinion.")).to_be_visible()
+    label_queries(session, truth, 4, "annotator-3")
+    expect(page.get_by_text("4 of 4 bags answered.")).to_be_visible()
+    confirm(page, "End the audit")
+    expect(page.get_by_role("heading", name="Audit at")).to_have_count(1)
+
+
+def test_progress_tells_uploaded_labels_from_none(page, session, truth):
+    session.add_labels(dict(list(truth.items())[:12]))
+    go_to(page, "Progress")
+    expect(page.get_by_text("All 12 labels so far came with the files.")).to_be_visible()
 
 
 def test_failed_training_is_shown_with_its_cause(page, session):
@@ -68,7 +91,7 @@ def test_the_history_corrects_and_undoes(page, session):
     go_to(page, "Results", "History")
     button(page, "Correct bag-000").click()
     set_label(page, "positive")
-    expect(page.get_by_role("row").nth(1)).to_contain_text("positive correction")
+    expect(page.get_by_role("row").nth(1)).to_contain_text("positive final")
     assert session.bag("bag-000").label == "positive"
 
     button(page, "Undo bag-000").first.click()
@@ -88,6 +111,23 @@ def test_a_tie_is_settled_in_the_review_queue(page, session):
     page.keyboard.press("2")
     expect(page.get_by_text("Nothing to review")).to_be_visible()
     assert session.bag("bag-000").label == "positive"
+
+
+def test_a_list_keeps_its_place_and_leaves_a_page_that_has_emptied(page, session, truth):
+    session.answer_many(
+        {"bag_id": bag_id, "label": label, "annotator": str(label)}
+        for bag_id in list(truth)[:25]
+        for label in (0, 1)
+    )
+    go_to(page, "Results", "Review")
+    cards = page.locator(".gallery button")
+    button(page, "Next").click()
+    for move, shown in [(page.reload, 1), (page.go_back, 24), (page.go_forward, 1)]:
+        move()
+        expect(cards).to_have_count(shown)
+    button(page, "bag-024").click()
+    set_label(page, "positive")
+    expect(cards).to_have_count(24)
 
 
 def test_a_doubted_label_is_corrected(page, session, truth):
@@ -115,6 +155,22 @@ def test_exports_are_saved_as_files(page, session, truth):
     assert [row["bag_id"] for row in rows] == list(truth)
 
 
+def test_an_export_waits_for_a_correction_and_outlives_its_view(page, session):
+    session.answer("bag-000", "negative")
+    go_to(page, "Results", "History")
+    held = []
+    page.route("**/answers?", lambda route: held.append(route), times=1)
+    button(page, "Correct bag-000").click()
+    set_label(page, "positive")
+    button(page, "CSV").click()
+    go_to(page, "Sessions")
+    expect(page.get_by_text(f"Preparing {session.id}.csv")).to_be_visible()
+    with page.expect_download() as download:
+        held[0].continue_()
+    rows = csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines())
+    assert next(rows)["label"] == "positive"
+
+
 @pytest.mark.parametrize("classes", [["negative", "positive"], ["negative", "positive", "other"]])
 def test_a_cards_percentage_is_that_of_the_class_beside_it(visit, client, session, truth, classes):
     ranked = client.create_session(pool_from=session.id, classes=classes, model="nsk")
@@ -134,13 +190,13 @@ def test_an_excluded_bag_is_counted_and_takes_no_label(page, session):
     expect(page.locator(".tiles .card", has_text="excluded")).to_have_text("1excluded")
     go_to(page, "Results", "History")
     button(page, "Correct bag-000").click()
-    expect(page.get_by_role("dialog").get_by_text("Excluded")).to_be_visible()
+    expect(page.get_by_role("dialog").get_by_text("Excluded:")).to_be_visible()
     expect(button(page, "positive")).to_have_count(0)
 
 
 def test_an_audit_that_is_refused_leaves_the_progress_on_the_screen(page, session, truth):
     session.answer_many([{"bag_id": bag_id, "skip": True} for bag_id in truth])
     go_to(page, "Progress")
-    button(page, "Audit about 30 bags").click()
-    expect(page.get_by_role("alert").filter(has_text="No bag is left for an audit")).to_be_visible()
+    button(page, "Start an audit").click()
+    expect(page.get_by_text("No bag is left for an audit")).to_be_visible()
     expect(page.get_by_role("heading", name="Progress")).to_be_visible()

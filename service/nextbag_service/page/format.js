@@ -21,6 +21,19 @@ export function answerText(answer) {
   return answer.exclude ? "excluded" : labelText(answer.label);
 }
 
+export const openBags = (counts) => counts.bags - counts.labeled - counts.review - counts.excluded;
+
+export const auditAnswers = ({ labeled, waiting, review }) => labeled + waiting + review;
+
+export const auditText = (audit) =>
+  [
+    `${count(auditAnswers(audit))} of ${plural(audit.size, "bag")} answered`,
+    audit.waiting && `${count(audit.waiting)} awaiting a second opinion`,
+    audit.review && `${count(audit.review)} in review`,
+  ]
+    .filter(Boolean)
+    .join(", ");
+
 /** The probability is of the class that the bag was ranked for, or else of the positive or the top one. */
 export function guessText({ prediction, probability, rankedFor }, session) {
   const isOfAnother = prediction !== (rankedFor ?? session.positive_class ?? prediction);
@@ -28,7 +41,5 @@ export function guessText({ prediction, probability, rankedFor }, session) {
     probability === null || session.multi_label || (isOfAnother && session.classes.length > 2);
   if (isUnknown) return labelText(prediction);
   const chance = isOfAnother ? 1 - probability : probability;
-  // Calibration can put the predicted one of two classes below a half, which would read as a contradiction.
-  if (session.classes.length === 2 && chance < 0.5) return `${prediction} (uncertain)`;
   return `${prediction} (${chance > 0.99 ? "over 99%" : percent(chance)})`;
 }

@@ -2,30 +2,35 @@
 
 import { account } from "./account.js";
 import { fill, h } from "./dom.js";
+import { signOut } from "./owner.js";
 import { href } from "./route.js";
 import { tabs } from "./widgets.js";
 
-const SESSION_VIEWS = { label: "Label", progress: "Progress", results: "Results" };
+export const ANNOTATORS_VIEWS = { label: "Label" };
+const SESSION_VIEWS = { ...ANNOTATORS_VIEWS, progress: "Progress", results: "Results", manage: "Manage" };
 
 export function signOutButton() {
-  const onclick = () => {
-    account.signOut();
+  const endVisit = () => {
+    account.endVisit();
     location.reload();
   };
-  return h("button.quiet", { onclick }, "Sign out");
+  return account.isGuest
+    ? h("button.quiet", { onclick: endVisit }, "Back to your own view")
+    : h("button.quiet", { onclick: signOut }, "Sign out");
 }
 
-function navigation(session, current) {
-  const links = Object.entries(session ? SESSION_VIEWS : {}).map(([view, title]) => ({
+function navigation({ session, view: current, isAdmin }) {
+  const views = isAdmin ? { ...(session && SESSION_VIEWS), sessions: "Sessions" } : ANNOTATORS_VIEWS;
+  const links = Object.entries(views).map(([view, title]) => ({
     title,
-    href: href({ session: session.id, view }),
+    href: href({ ...(session && { session: session.id }), view }),
     isCurrent: view === current,
   }));
-  const sessions = href({ ...(session && { session: session.id }), view: "sessions" });
-  return tabs("Views", [...links, { title: "Sessions", href: sessions, isCurrent: current === "sessions" }]);
+  return tabs("Views", links);
 }
 
-export function showHeader({ me, session, view, annotator } = {}) {
+export function showHeader(context = {}) {
+  const { me, session, view, annotator } = context;
   document.title = [SESSION_VIEWS[view], session?.id, "Nextbag"].filter(Boolean).join(" · ");
   fill(
     document.getElementById("header"),
@@ -36,7 +41,7 @@ export function showHeader({ me, session, view, annotator } = {}) {
       h("strong", {}, "Nextbag"),
       session && h("span.name.session-id", {}, session.id),
     ),
-    me?.role === "admin" && navigation(session, view),
+    me?.role === "admin" && navigation(context),
     me && h("div.who", {}, h("span.name", {}, annotator), signOutButton()),
   );
 }

@@ -3,10 +3,12 @@
 import { account } from "./account.js";
 import { Api, ApiError } from "./api.js";
 import { fill, h } from "./dom.js";
-import { askName, signInForm } from "./entry.js";
-import { showHeader, signOutButton } from "./header.js";
+import { askName, invitationNotice, signInForm } from "./entry.js";
+import { ANNOTATORS_VIEWS, showHeader, signOutButton } from "./header.js";
 import { labelView } from "./label/view.js";
+import { manageView } from "./manage/view.js";
 import { outboxFor } from "./outbox.js";
+import { holderOf, welcomeOwner } from "./owner.js";
 import { progressView } from "./progress/view.js";
 import { resultsView } from "./results/view.js";
 import { load } from "./retry.js";
@@ -15,8 +17,15 @@ import { sessionsView } from "./sessions/view.js";
 import { successive } from "./timing.js";
 import { loading, state } from "./widgets.js";
 
-const VIEWS = { label: labelView, progress: progressView, results: resultsView, sessions: sessionsView };
-const VIEWS_THAT_ANSWER = ["label", "results"];
+const VIEWS = {
+  label: labelView,
+  progress: progressView,
+  results: resultsView,
+  manage: manageView,
+  sessions: sessionsView,
+};
+
+const needsName = ({ view, route }) => ["label", "results"].includes(view) || route.tab === "bags";
 
 const main = document.getElementById("view");
 const nextView = successive();
@@ -27,9 +36,10 @@ function show(...content) {
 }
 
 function chooseView(me, route) {
-  if (me.role !== "admin") return { view: "label", sessionId: me.session };
-  if (!route.session) return { view: "sessions" };
-  return { view: Object.hasOwn(VIEWS, route.view) ? route.view : "label", sessionId: route.session };
+  const isAdmin = me.role === "admin";
+  if (isAdmin && !route.session) return { view: "sessions" };
+  const view = Object.hasOwn(isAdmin ? VIEWS : ANNOTATORS_VIEWS, route.view) ? route.view : "label";
+  return { view, sessionId: isAdmin ? route.session : me.session };
 }
 
 async function open() {
@@ -41,12 +51,13 @@ async function open() {
   const me = await load(() => service.get("/me"), signal);
   const { view, sessionId } = chooseView(me, route);
   const isAdmin = me.role === "admin";
+  if (isAdmin) await load(() => welcomeOwner({ service, me }), signal);
   const annotator = isAdmin ? account.name : me.name;
   const api = sessionId && service.session(sessionId);
   const session = api && (await load(() => api.get(""), signal));
   const context = { service, api, me, isAdmin, annotator, session, route, view, signal, show, reopen: open };
   showHeader(context);
-  if (!annotator && VIEWS_THAT_ANSWER.includes(view)) return show(askName(context));
+  if (!annotator && needsName(context)) return show(askName(context));
   return VIEWS[view]({ ...context, outbox: session && annotator && outboxFor(api, session, annotator) });
 }
 
@@ -57,6 +68,10 @@ function showSignedOut(reason) {
 
 function showFailure(error) {
   nextView();
+  if (error.isSignedOut && account.isGuest) {
+    account.endVisit();
+    return open();
+  }
   if (error.isSignedOut) return showSignedOut(error.message);
   showHeader();
   const reload = h("button.primary", { onclick: () => location.reload() }, "Try again");
@@ -78,6 +93,18 @@ addEventListener("unhandledrejection", (event) => {
 
 addEventListener("hashchange", () => (currentRoute().token ? location.reload() : open()));
 
+/** An owner is signed out by no link but another owner's. */
+async function follow(token) {
+  if (account.isOwner) {
+    account.endVisit();
+    const holder = await load(() => holderOf(token));
+    showHeader();
+    if (holder?.role !== "admin") return show(invitationNotice({ reopen: open }, token, holder));
+  }
+  account.signIn(token);
+  return open();
+}
+
 const token = takeToken();
-if (token) account.signIn(token);
-open();
+if (token) follow(token);
+else open();

@@ -33,8 +33,20 @@ class Outbox {
     return this.#post(letter, query);
   }
 
+  /** Takes an answer back, after those given before. */
+  undo(answer, query) {
+    const problem = `The undo for ${answer.bag_id} is not saved yet.`;
+    const request = () => this.#api.call("DELETE", `/answers/${answer.id}`, { query });
+    return this.#inLine(() => insist(request, { problem, discard: "Close" }));
+  }
+
   /** Resolves once every answer given so far has been dealt with. */
   drained() {
+    return this.#line;
+  }
+
+  #inLine(work) {
+    this.#line = this.#line.then(work);
     return this.#line;
   }
 
@@ -47,12 +59,11 @@ class Outbox {
         signal: AbortSignal.timeout(TIMEOUT_MS),
       });
     const problem = `Your answer for ${body.bag_id} (${answerText(body)}) is not saved yet, but is kept in this browser.`;
-    this.#line = this.#line.then(async () => {
+    return this.#inLine(async () => {
       const reply = await insist(request, { problem, discard: "Discard the answer" });
       localStorage.removeItem(this.#prefix + idempotencyKey);
       return reply;
     });
-    return this.#line;
   }
 }
 
@@ -62,3 +73,5 @@ export function outboxFor(api, session, annotator) {
   if (!outboxes.has(prefix)) outboxes.set(prefix, new Outbox(api, prefix, annotator));
   return outboxes.get(prefix);
 }
+
+export const allSent = () => Promise.all([...outboxes.values()].map((outbox) => outbox.drained()));

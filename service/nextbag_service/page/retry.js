@@ -5,23 +5,43 @@ import { fill, h } from "./dom.js";
 
 const FIRST_PAUSE_MS = 500;
 const LONGEST_PAUSE_MS = 4000;
+/** Longer than the service waits for a model. */
+const PATIENCE_MS = 8000;
+
+const GIVEN_UP = Symbol("given up");
 
 /**
  * Resolves to the request's reply, however many attempts that takes, or to null if the person gives up.
- * They can during an outage if `giveUp` names a button for it. A refusal is thrown, unless `discard` names one.
+ * They can during an outage or a long wait if `giveUp` names a button for it.
+ * A refusal is thrown, unless `discard` names one.
  */
-export async function insist(request, { problem, signal, giveUp, discard }) {
+export async function insist(request, { problem, signal, giveUp, discard, patience = PATIENCE_MS }) {
   const message = h("span");
   const buttons = h("span.row");
   const alert = h("div.alert", {}, h("p", {}, h("strong", {}, problem), " ", message), buttons);
   let decide;
   const retry = h("button", { onclick: () => decide("retry") }, "Retry now");
   const wayOut = (title, onclick) => (title ? h("button", { onclick }, title) : null);
-  // Giving up must also end a retry that hangs. Discarding must not: that retry may yet save the answer.
+  // Giving up must also end an attempt that hangs. Discarding must not: that attempt may yet save the answer.
   const givenUp = Promise.withResolvers();
-  const giveUpButton = wayOut(giveUp, () => givenUp.resolve(null));
-  const discardButton = wayOut(discard, () => decide(null));
-  const leave = () => decide?.("retry");
+  const giveUpButton = wayOut(giveUp, () => givenUp.resolve(GIVEN_UP));
+  const discardButton = wayOut(discard, () => decide(GIVEN_UP));
+
+  function say(text, ...choices) {
+    // Rewriting an unchanged alert would announce it again and take the focus off its button.
+    if (alert.isConnected && message.textContent === text) return;
+    fill(message, text);
+    fill(buttons, choices);
+    // An open dialog covers the page's alerts.
+    (
+      [...document.querySelectorAll("dialog[open] .alerts")].at(-1) ?? document.getElementById("alerts")
+    ).append(alert);
+  }
+  const slow = setTimeout(
+    () => alert.isConnected || say("It is taking longer than usual.", giveUpButton),
+    patience,
+  );
+  const leave = () => givenUp.resolve(GIVEN_UP);
   signal?.addEventListener("abort", leave);
 
   try {
@@ -30,38 +50,29 @@ export async function insist(request, { problem, signal, giveUp, discard }) {
       try {
         const reply = await Promise.race([request(), givenUp.promise]);
         signal?.throwIfAborted();
-        return reply;
+        return reply === GIVEN_UP ? null : reply;
       } catch (error) {
         signal?.throwIfAborted();
         if (error.isSignedOut || !(error.isTransient || discard)) throw error;
-        const text = error.isTransient ? `${error.message} This page keeps trying.` : error.message;
-        // Rewriting an unchanged alert would announce it again and take the focus off its button.
-        if (message.textContent !== text) {
-          fill(message, text);
-          fill(buttons, retry, error.isTransient ? giveUpButton : discardButton);
-          document.getElementById("alerts").append(alert);
-        }
+        if (error.isTransient) say(`${error.message} This page keeps trying.`, retry, giveUpButton);
+        else say(error.message, retry, discardButton);
         const decision = await new Promise((resolve) => {
           decide = resolve;
           givenUp.promise.then(resolve);
           if (error.isTransient) setTimeout(resolve, pause, "retry");
         });
-        if (decision === null) return null;
+        signal?.throwIfAborted();
+        if (decision === GIVEN_UP) return null;
       }
     }
   } finally {
+    clearTimeout(slow);
     signal?.removeEventListener("abort", leave);
     alert.remove();
   }
 }
 
-export const load = (request, signal, giveUp) =>
-  insist(request, { problem: "Waiting for the service.", signal, giveUp });
-
-export function undoAnswer({ api, signal }, answer, query) {
-  const problem = `The undo for ${answer.bag_id} is not saved yet.`;
-  return insist(() => api.call("DELETE", `/answers/${answer.id}`, { query }), { problem, signal });
-}
+export const load = (request, signal) => insist(request, { problem: "Waiting for the service.", signal });
 
 /** For work in the background, which is tried again later and must not interrupt the labeling. */
 export function ignoreApiError(error) {

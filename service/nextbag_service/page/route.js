@@ -10,3 +10,9 @@ export function takeToken() {
   if (token !== undefined) history.replaceState(null, "", href(route));
   return token;
 }
+
+export const IS_LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])$/.test(location.hostname);
+
+export function goTo(route) {
+  location.hash = href(route);
+}

@@ -2,6 +2,7 @@
 
 import { h } from "./dom.js";
 import { count, percent } from "./format.js";
+import { href } from "./route.js";
 
 /** Stands in for content that is not there: what is going on, then what to do next. */
 export const state = (title, ...next) => h("div.state", {}, h("h2", {}, title), next);
@@ -13,7 +14,8 @@ export const card = (title, ...content) => h("section.card", {}, h("h2", {}, tit
 
 export const note = (...text) => h("p.note", {}, text);
 
-export const command = (text) => h("code.command", {}, text);
+export const page = (heading, beside, ...content) =>
+  h("div.page", {}, h("div.page-head", {}, h("h1", {}, heading), beside), content);
 
 /** For a `.name`, which then cuts a long id at its start: paths differ at their ends. */
 export const bagName = (id) => h("bdi", {}, id);
@@ -69,28 +71,14 @@ export function trainingStatus(session) {
     : h("span.status", {}, "Model up to date");
 }
 
-/** Opens a modal dialog. The signal that comes back aborts when it closes. */
-export function openDialog(title, viewSignal) {
-  const life = new AbortController();
-  const body = h("div.dialog-body");
-  const close = () => dialog.close();
-  const onclose = () => {
-    life.abort();
-    dialog.remove();
-  };
-  const dialog = h(
-    "dialog",
-    { "aria-labelledby": "dialog-title", onclose },
-    h(
-      "div.dialog-head",
-      {},
-      h("h2", { id: "dialog-title" }, title),
-      h("button", { onclick: close }, "Close"),
-    ),
-    body,
-  );
-  viewSignal.addEventListener("abort", close, { signal: life.signal });
-  document.body.append(dialog);
-  dialog.showModal();
-  return { dialog, body, close, signal: life.signal };
+/** `kinds` holds each tab's `title` and `draw(context)`. The first is shown unless the address names another. */
+export function tabbedPage(context, heading, kinds, beside) {
+  const { session, view, route } = context;
+  const current = Object.hasOwn(kinds, route.tab) ? route.tab : Object.keys(kinds)[0];
+  const links = Object.entries(kinds).map(([tab, { title }]) => ({
+    title,
+    href: href({ session: session.id, view, tab }),
+    isCurrent: tab === current,
+  }));
+  return page(heading, beside, tabs(heading, links), kinds[current].draw(context));
 }

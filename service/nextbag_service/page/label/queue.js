@@ -1,7 +1,7 @@
 // Which bag an annotator sees next. Each step resolves to a turn: `{ status, bag }`, with a bag if it is "ok".
 
 import { newIdempotencyKey } from "../api.js";
-import { ignoreApiError, load, undoAnswer } from "../retry.js";
+import { ignoreApiError, load } from "../retry.js";
 import { sleep } from "../timing.js";
 
 const REMEMBERED_ANSWERS = 100;
@@ -12,6 +12,8 @@ export class Queue {
   recent = [];
   /** Bags whose answers were undone, and which wait their turn behind an earlier one. */
   #takenBack = [];
+  /** Skips to undo, one by one, whenever there is no other bag. */
+  #toRevisit = [];
   /** The ids of the bags that this view was given and has not answered. */
   #leased = new Set();
   /** The same link may be open elsewhere, and show the same bag. */
@@ -45,17 +47,28 @@ export class Queue {
     return this.#turnOf(await load(() => api.get("/next-query", { annotator, tab: this.#tab }), signal));
   }
 
+  /** The annotator's skips of bags that are still open. */
+  skips() {
+    const { api, annotator } = this.#context;
+    return api.all("/skips", "answers", { annotator });
+  }
+
+  revisit(skips) {
+    this.#toRevisit = [...skips];
+    return this.next();
+  }
+
   /** `verdict` is `{ label }` or `{ skip: true }`. */
   async answer(bag, verdict) {
     const query = { next: this.#takenBack.length ? 0 : 1, tab: this.#tab };
     const reply = await this.#context.outbox.send({ bag_id: bag.bag_id, ...verdict }, query);
-    if (!reply) return { status: "ok", bag: { ...bag, ticked: verdict.label } };
+    if (!reply) return { status: "ok", bag: { ...bag, ticked: verdict.label }, isDiscarded: true };
     this.#leased.delete(bag.bag_id);
     const [answer] = reply.answers;
     const others = this.recent.filter(({ id }) => id !== answer.id);
     this.recent = [{ ...answer, bag }, ...others].slice(0, REMEMBERED_ANSWERS);
     return {
-      ...(reply.next ? this.#turnOf(reply.next) : { status: "ok", bag: this.#takenBack.pop() }),
+      ...(reply.next ? await this.#turnOf(reply.next) : { status: "ok", bag: this.#takenBack.pop() }),
       saved: answer,
     };
   }
@@ -64,8 +77,7 @@ export class Queue {
   async undo(shown) {
     const { api, signal } = this.#context;
     const [undone] = this.recent;
-    await undoAnswer(this.#context, undone, { lease: true, tab: this.#tab });
-    this.recent.shift();
+    await this.#takeBack(undone);
     // Whoever has a skipped bag by now, or its place in the label budget, keeps it.
     const isKept =
       !undone.skip || (await load(() => this.#changeLease("renew", [undone.bag_id]), signal)).length;
@@ -76,9 +88,16 @@ export class Queue {
     return { status: "ok", bag: { ...bag, isTakenBack: true, ticked: undone.label }, undone };
   }
 
-  #turnOf({ status, queries: [bag] }) {
+  async #takeBack(answer) {
+    await this.#context.outbox.undo(answer, { lease: true, tab: this.#tab });
+    this.recent = this.recent.filter(({ id }) => id !== answer.id);
+  }
+
+  async #turnOf({ status, queries: [bag] }) {
     if (bag) this.#leased.add(bag.bag_id);
-    return { status, bag };
+    if (bag || status === "stopped" || !this.#toRevisit.length) return { status, bag };
+    await this.#takeBack(this.#toRevisit.shift());
+    return this.next();
   }
 
   /** Resolves to the ids of the bags whose leases changed. */

@@ -24,11 +24,14 @@ export class Sidebar {
   #recent = h("div");
   #labelsInCurves = -Infinity;
   #context;
+  #onSession;
   #nextRefresh;
   #nextFinds;
 
-  constructor(context) {
+  /** `onSession` is given the session whenever it has been fetched anew. */
+  constructor(context, onSession) {
     this.#context = context;
+    this.#onSession = onSession;
     this.#nextRefresh = successive(context.signal);
     this.#nextFinds = successive(context.signal);
     this.element = h(
@@ -60,6 +63,7 @@ export class Sidebar {
     const session = await api.call("GET", "", { signal });
     if (session.classes.length !== opened.classes.length) return reopen();
     this.#showCounts(session);
+    this.#onSession(session);
     if (session.training) return sleep(TRAINING_POLL_MS, signal).then(() => this.#refresh(withFinds, signal));
     if (!isAdmin || session.training_error || !session.counts.bags) return;
     if (withFinds && session.positive_class) await this.#showFinds(session, signal);

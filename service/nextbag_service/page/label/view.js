@@ -1,14 +1,15 @@
-// One bag at a time. Input is taken only while a bag has been on the screen long enough to be seen.
+// One bag at a time. An answer is taken only while a bag has been on the screen long enough to be seen.
 
-import { drawBag, drawFacts, viewerLink } from "../bag/draw.js";
-import { factsBelow } from "../bag/facts.js";
+import { viewerLink } from "../bag/draw.js";
+import { Stage } from "../desk/stage.js";
 import { fill, h } from "../dom.js";
 import { answerText } from "../format.js";
-import { keyButton, listenForShortcuts } from "../keys.js";
-import { ClassPicker } from "../picker.js";
+import { everyClick, keyButton, listenForShortcuts } from "../keys.js";
+import { ClassPicker } from "../picker/picker.js";
 import { load } from "../retry.js";
 import { glance, sleep, successive } from "../timing.js";
-import { bagName, loading } from "../widgets.js";
+import { bagName } from "../widgets.js";
+import { Banner } from "./banner.js";
 import { guessFor, isAudited, keysToShow } from "./guess.js";
 import { idleState } from "./idle.js";
 import { Queue } from "./queue.js";
@@ -26,40 +27,57 @@ class LabelView {
   #context;
   #queue;
   #sidebar;
+  #banner;
+  #stage;
   #picker;
   #nextTurn;
-  #endDrawing = () => {};
-  #bag = null;
-  #drawing = null;
+  #turn = null;
+  #isBusy = false;
   #isReady = false;
+  /** An undo needs no look at the bag, so presses that come early wait their turn. */
+  #undosWanted = 0;
   #showsGuess = false;
 
   #title = h("h1.name");
   #viewer = h("span");
-  #stage = h("div.stage", {}, loading("the first bag"));
   #guess = h("p.guess", { "aria-live": "polite" });
   #news = h("p.news.name", { role: "status" });
   #skipButton = keyButton("Skip", "s", () => this.#answer({ skip: true }));
-  #undoButton = keyButton("Undo", "u", () => this.#undo());
+  #undoButton = keyButton("Undo", "u", () => this.#undo(), everyClick);
   #guessButton = keyButton("Model's guess", "h", () => this.#toggleGuess());
   #desk;
 
   constructor(context) {
     this.#context = context;
     this.#queue = new Queue(context, (bagId) => this.#sayLost(bagId));
-    this.#sidebar = new Sidebar(context);
+    this.#banner = new Banner(context);
+    this.#sidebar = new Sidebar(context, (session) => this.#banner.update({ session }));
+    this.#stage = new Stage(context);
     this.#picker = new ClassPicker(context.session, (label) => this.#answer({ label }));
     this.#nextTurn = successive(context.signal);
     this.#guessButton.ariaPressed = false;
     this.#desk = h(
       "section.card.desk",
       {},
-      h("div.desk-head", {}, this.#title, this.#viewer, this.#guessButton),
-      this.#stage,
-      this.#guess,
-      this.#picker.element,
-      h("div.desk-foot", {}, this.#undoButton, this.#news, this.#skipButton),
+      h(
+        "div.desk-bag",
+        {},
+        this.#banner.element,
+        h("div.desk-head", {}, this.#title, h("div.desk-tools", {}, this.#viewer, this.#guessButton)),
+        this.#stage.element,
+        this.#guess,
+      ),
+      h(
+        "div.desk-answer",
+        {},
+        this.#picker.element,
+        h("div.desk-foot", {}, this.#undoButton, this.#news, this.#skipButton, this.#picker.saveButton),
+      ),
     );
+  }
+
+  get #bag() {
+    return this.#turn?.bag ?? null;
   }
 
   open() {
@@ -69,11 +87,15 @@ class LabelView {
   }
 
   #answer(verdict) {
-    if (this.#isReady && this.#bag) this.#advance(() => this.#queue.answer(this.#bag, verdict));
+    if (!(this.#isReady && this.#bag)) return;
+    this.#undoButton.ariaDisabled = false;
+    this.#advance(() => this.#queue.answer(this.#bag, verdict));
   }
 
   #undo() {
-    if (this.#isReady && this.#queue.recent.length) this.#advance(() => this.#queue.undo(this.#bag));
+    if (!this.#turn || this.#undoButton.ariaDisabled === "true") return;
+    this.#undosWanted++;
+    if (!this.#isBusy) this.#advance(() => this.#turn);
   }
 
   #sayLost(bagId) {
@@ -96,59 +118,59 @@ class LabelView {
     this.#isReady = isReady;
     this.#picker.enabled = isReady && Boolean(this.#bag);
     this.#skipButton.ariaDisabled = !(isReady && this.#bag);
-    this.#undoButton.ariaDisabled = !(isReady && this.#queue.recent.length);
   }
 
   async #advance(step) {
     const signal = this.#nextTurn();
+    this.#isBusy = true;
     this.#setReady(false);
-    this.#stage.inert = true;
-    const turn = await step();
-    await (turn.bag ? this.#showBag(turn.bag) : this.#showIdle(turn.status, signal));
-    this.#stage.inert = false;
-    this.#picker.reset(this.#context.session.multi_label ? turn.bag?.ticked : null);
-    this.#drawGuess();
-    fill(this.#news, newsOf(turn));
-    this.#sidebar.showRecent(this.#queue.recent);
-    this.#refreshSidebar();
+    this.#picker.clearFinder();
+    this.#stage.element.inert = true;
+    let turn = await step();
+    // The answer that these presses meant is gone already.
+    if (turn.isDiscarded) this.#undosWanted = 0;
+    do {
+      for (; this.#undosWanted > 0; this.#undosWanted--) {
+        if (this.#queue.recent.length) turn = await this.#queue.undo(turn.bag);
+      }
+      await (turn.bag ? this.#stage.draw(turn.bag) : this.#showIdle(turn.status, signal));
+    } while (this.#undosWanted > 0);
+    this.#show(turn);
+    this.#isBusy = false;
     await glance(signal);
     this.#setReady(true);
     if (!turn.bag) await this.#waitForBags(turn.status, signal);
   }
 
-  async #showBag(bag) {
-    const { api, session, signal } = this.#context;
-    // The bag before stays on the screen, with its blob URLs, until this one can be painted.
-    const life = new AbortController();
-    signal.addEventListener("abort", () => life.abort(), { signal: life.signal });
-    const fetched = await load(() => drawBag(api, bag, life.signal), signal, "Go on without the media");
-    const drawing =
-      fetched ?? drawFacts(bag, "This bag's media could not be fetched. Skip it if you cannot judge it.");
-    this.#put(bag, drawing, [drawing.element, factsBelow(drawing, bag)]);
-    this.#endDrawing = () => life.abort();
-    fill(this.#viewer, viewerLink(session, bag));
-  }
-
   async #showIdle(status, signal) {
     const { api, isAdmin } = this.#context;
-    this.#put(null, null, idleState(status, await load(() => api.get(""), signal), isAdmin));
-    fill(this.#viewer);
+    const [session, skips] = await load(() => Promise.all([api.get(""), this.#queue.skips()]), signal);
+    const revisit = () => this.#advance(() => this.#queue.revisit(skips));
+    this.#stage.put(idleState({ status, session, isAdmin, skips: skips.length, revisit }));
   }
 
-  #put(bag, drawing, content) {
-    this.#endDrawing();
-    this.#bag = bag;
-    this.#drawing = drawing;
+  #show(turn) {
+    const { session } = this.#context;
+    const { status, bag = null } = turn;
+    this.#turn = { status, bag };
     this.#desk.classList.toggle("idle", !bag);
     this.#title.title = bag?.bag_id ?? "";
     fill(this.#title, bag ? bagName(bag.bag_id) : "No bag");
-    fill(this.#stage, content);
+    fill(this.#viewer, bag && viewerLink(session, bag));
+    fill(this.#news, newsOf(turn));
+    this.#stage.element.inert = false;
+    this.#undoButton.ariaDisabled = !this.#queue.recent.length;
+    this.#picker.reset(session.multi_label ? bag?.ticked : null);
+    this.#banner.update({ bag });
+    this.#drawGuess();
+    this.#sidebar.showRecent(this.#queue.recent);
+    this.#refreshSidebar();
   }
 
   #drawGuess() {
     const isShown = this.#showsGuess && this.#bag !== null;
     fill(this.#guess, isShown && guessFor(this.#bag, this.#context.session));
-    this.#drawing?.mark(isShown ? keysToShow(this.#bag) : []);
+    this.#stage.drawing?.mark(isShown ? keysToShow(this.#bag) : []);
   }
 
   async #waitForBags(status, signal) {

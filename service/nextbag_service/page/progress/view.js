@@ -1,18 +1,15 @@
 // How the campaign is going, kept current while it is open.
 
-import { newIdempotencyKey } from "../api.js";
 import { fill, h } from "../dom.js";
-import { annotatorName, count, figure, percent, plural } from "../format.js";
-import { insist, load } from "../retry.js";
+import { annotatorName, count, figure, openBags, percent, plural } from "../format.js";
+import { load } from "../retry.js";
 import { href } from "../route.js";
 import { sleep } from "../timing.js";
-import { card, classCounts, command, loading, meter, note, table, trainingStatus } from "../widgets.js";
+import { card, classCounts, loading, note, page, table, trainingStatus } from "../widgets.js";
+import { auditOffer, pastAudit, runningAudit } from "./audit.js";
 import { foundChart, qualityChart, stabilityChart } from "./curves.js";
 
 const POLL_MS = 2000;
-const AUDIT_BAGS = 100;
-
-const openBags = (counts) => counts.bags - counts.labeled - counts.review - counts.excluded;
 
 function totals({ counts }) {
   const tile = (number, name) => h("div.card", {}, h("strong", {}, count(number)), h("span", {}, name));
@@ -33,10 +30,7 @@ const failure = (session) =>
     {},
     h("h2", {}, "Training failed"),
     h("p", {}, session.training_error),
-    note(
-      "No answer is lost, and training is tried again. If a setting is at fault, change it with ",
-      command(`nextbag sessions set ${session.id}`),
-    ),
+    note("No answer is lost, and training is tried again. If a setting is at fault, change it under Manage."),
   );
 
 function advice({ advice, rules }) {
@@ -59,9 +53,13 @@ function search({ recall, found_curve: curve }) {
   return card("Positives found", foundChart(curve), note(`${count(recall.found)} so far. `, share));
 }
 
-function team({ annotators, agreement }) {
-  if (!annotators.length)
-    return note("Nobody has answered yet. Start under Label, or invite people under Sessions.");
+function team({ annotators, agreement, counts }) {
+  if (!annotators.length) {
+    const sofar = counts.labeled
+      ? `All ${plural(counts.labeled, "label")} so far came with the files.`
+      : "No bag has a label yet.";
+    return note(sofar, " Start under Label, or invite people under Manage.");
+  }
   const rows = annotators.map(({ annotator, labels, skips }) => [
     annotatorName(annotator),
     count(labels),
@@ -77,70 +75,7 @@ function team({ annotators, agreement }) {
   ];
 }
 
-function auditOffer({ api, session, signal }) {
-  // The model cannot learn from an audit's bags, so it must be left some.
-  const size = Math.min(AUDIT_BAGS, Math.floor(openBags(session.counts) / 2));
-  const request = { body: { size }, idempotencyKey: newIdempotencyKey() };
-  const onclick = async () => {
-    const options = { problem: "No audit was drawn.", signal, discard: "Close" };
-    if (await insist(() => api.call("POST", "/audit", request), options))
-      location.hash = href({ session: session.id, view: "label" });
-  };
-  return [
-    h(
-      "p",
-      {},
-      "An audit is a random sample that you label and the model never trains on. It gives unbiased figures for the whole pool.",
-    ),
-    size
-      ? h("div.row", {}, h("button", { onclick }, `Audit about ${plural(size, "bag")}`))
-      : note("Too few bags are open for one."),
-  ];
-}
-
-function qualityTable({ quality }) {
-  const interval = ({ value, low, high }) => [
-    h("strong", {}, figure(value)),
-    " ",
-    h("span.note.interval", {}, `${figure(low)} to ${figure(high)}`),
-  ];
-  const estimate = (found) => (found ? h("span", {}, interval(found)) : "–");
-  const rows = quality.map((each) => [
-    each.class_name,
-    ...[each.auc, each.precision, each.recall].map(estimate),
-  ]);
-  return [
-    table(["Class", "AUC", "Model's precision", "Model's recall"], rows),
-    note("Each figure has its 95% interval. ", [...new Set(quality.map((each) => each.note))].join(" ")),
-  ];
-}
-
-function runningAudit(audit, session) {
-  const { answered, counted, size } = audit;
-  return [
-    h("p", {}, `${count(answered)} of ${plural(size, "bag")} answered.`),
-    meter(answered / size),
-    counted < answered &&
-      note(
-        `${count(answered - counted)} of them were answered out of turn, and count once those before them are.`,
-      ),
-    qualityTable(audit),
-    note("To end it and let the model learn from its labels: ", command(`nextbag audit end ${session.id}`)),
-  ];
-}
-
-const pastAudit = (audit) =>
-  card(
-    `Audit at ${plural(audit.labels, "label")}`,
-    h(
-      "p",
-      {},
-      `Ended on ${new Date(audit.ended_at).toLocaleDateString()}, with ${plural(audit.counted, "bag")} counted.`,
-    ),
-    qualityTable(audit),
-  );
-
-function report(context, session, progress) {
+function report(session, progress) {
   return [
     advice(progress.stopping),
     progress.recall && search(progress),
@@ -162,22 +97,15 @@ function report(context, session, progress) {
       card("Classes", classCounts(session)),
       card("Annotators", team(progress)),
     ),
-    card(
-      "Audit",
-      progress.audit ? runningAudit(progress.audit, session) : auditOffer({ ...context, session }),
-    ),
-    progress.past_audits.toReversed().map(pastAudit),
   ];
 }
 
 export async function progressView(context) {
   const { api, signal } = context;
-  const [status, summary, details] = [
-    h("span", { role: "status" }),
-    h("div.stack"),
-    h("div.stack", {}, loading("the curves")),
-  ];
-  context.show(h("div.page", {}, h("div.page-head", {}, h("h1", {}, "Progress"), status), summary, details));
+  const status = h("span", { role: "status" });
+  const [summary, audits] = [h("div.stack"), h("div.stack")];
+  const details = h("div.stack", {}, loading("the curves"));
+  context.show(page("Progress", status, summary, details, audits));
 
   let shownStatus;
   let shownVersion;
@@ -189,12 +117,27 @@ export async function progressView(context) {
     }
     if (session.training_error || !session.counts.bags) {
       shownVersion = undefined;
-      const empty = note("Add bags with ", command(`nextbag import ${session.id} PATH`));
+      const empty = h(
+        "div.row",
+        {},
+        h("a.button", { href: href({ session: session.id, view: "import" }) }, "Add files"),
+      );
       fill(details, card("Classes", classCounts(session), !session.counts.bags && empty));
     } else if (session.model_version !== shownVersion && !document.hidden) {
       const progress = await load(() => api.get("/progress"), signal);
       shownVersion = progress.model_version;
-      fill(details, report(context, { ...session, counts: progress.counts }, progress));
+      fill(details, report({ ...session, counts: progress.counts }, progress));
+      const isRunning = session.audit && progress.audit;
+      // Others' labels must not wipe out a size that is being typed.
+      if (isRunning || !audits.contains(document.activeElement))
+        fill(
+          audits,
+          card(
+            "Audit",
+            isRunning ? runningAudit(context, session, progress.audit) : auditOffer(context, session),
+          ),
+          progress.past_audits.toReversed().map(pastAudit),
+        );
     }
     await sleep(POLL_MS, signal);
   }

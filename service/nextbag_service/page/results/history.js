@@ -1,17 +1,16 @@
 // Who said what and when, newest first, with a way to take it back or correct it.
 
+import { inspect } from "../desk/inspect.js";
 import { h } from "../dom.js";
 import { annotatorName, answerText, moment } from "../format.js";
 import { singleClick } from "../keys.js";
-import { undoAnswer } from "../retry.js";
+import { pager } from "../pager.js";
 import { state, table } from "../widgets.js";
-import { inspect } from "./inspect.js";
-import { pager } from "./pager.js";
 
 const ROWS_PER_PAGE = 50;
 
 function cells(context, answer, refresh) {
-  const undo = () => undoAnswer(context, answer).then(refresh);
+  const undo = () => context.outbox.undo(answer).then(refresh);
   const action = (title, run) =>
     h("button.quiet", { "aria-label": `${title} ${answer.bag_id}`, onclick: singleClick(run) }, title);
   const said = h("span.chip", {}, answerText(answer));
@@ -36,10 +35,11 @@ function cells(context, answer, refresh) {
 }
 
 export function history(context) {
-  const draw = ({ answers }, { refresh }) => {
+  const draw = (answers, { refresh }) => {
     if (!answers.length) return state("No answers yet", h("p", {}, "Give the first one under Label."));
     const rows = answers.map((answer) => cells(context, answer, refresh));
     return h("div.card.history", {}, table(["Bag", "Answer", "Annotator", "Time", "Change"], rows));
   };
-  return pager(context, { path: "/answers", query: { order: "newest" }, limit: ROWS_PER_PAGE, draw });
+  const fetchPage = (page) => context.api.get("/answers", { order: "newest", ...page });
+  return pager(context.signal, { fetchPage, name: "answers", limit: ROWS_PER_PAGE, draw });
 }

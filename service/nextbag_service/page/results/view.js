@@ -1,9 +1,7 @@
 // What the campaign has produced.
 
-import { h } from "../dom.js";
-import { href } from "../route.js";
-import { tabs } from "../widgets.js";
-import { downloads } from "./downloads.js";
+import { tabbedPage } from "../widgets.js";
+import { exportButtons } from "./exports.js";
 import { doubts, ranking, review } from "./galleries.js";
 import { history } from "./history.js";
 
@@ -14,14 +12,5 @@ const TABS = {
   doubts: { title: "Doubts", draw: doubts },
 };
 
-export function resultsView(context) {
-  const { session, route } = context;
-  const current = Object.hasOwn(TABS, route.tab) ? route.tab : "ranking";
-  const links = Object.entries(TABS).map(([tab, { title }]) => ({
-    title,
-    href: href({ session: session.id, view: "results", tab }),
-    isCurrent: tab === current,
-  }));
-  const head = h("div.page-head", {}, h("h1", {}, "Results"), downloads(context));
-  context.show(h("div.page", {}, head, tabs("Results", links), TABS[current].draw(context)));
-}
+export const resultsView = (context) =>
+  context.show(tabbedPage(context, "Results", TABS, exportButtons(context)));

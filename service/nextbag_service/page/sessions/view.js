@@ -1,13 +1,22 @@
 // Every session on the service.
 
-import { h } from "../dom.js";
+import { openDialog } from "../dialog.js";
+import { fill, h } from "../dom.js";
 import { count, moment, plural } from "../format.js";
 import { load } from "../retry.js";
 import { href } from "../route.js";
-import { command, meter, note, state, trainingStatus } from "../widgets.js";
-import { invite } from "./invite.js";
+import { meter, note, page, state, trainingStatus } from "../widgets.js";
+import { invitations } from "./links.js";
+import { ownersCard } from "./owners.js";
+import { restore } from "./restore.js";
 
 const NAMED_CLASSES = 4;
+
+function invite(context, session) {
+  const { body, signal } = openDialog(`Invite to ${session.id}`, context.signal);
+  fill(body, invitations({ ...context, session, signal }));
+  body.querySelector("input").focus();
+}
 
 function sessionCard(context, session) {
   const { id, classes, counts } = session;
@@ -31,15 +40,26 @@ function sessionCard(context, session) {
       "div.row",
       {},
       link("a.button.primary", "Label", "label"),
-      link("a.button", "Progress", "progress"),
       link("a.button", "Results", "results"),
+      link("a.button", "Manage", "manage"),
       h("button", { onclick: () => invite(context, session) }, "Invite"),
     ),
   );
 }
 
 export async function sessionsView(context) {
-  const sessions = await load(() => context.service.all("/sessions", "sessions"), context.signal);
+  const { service, signal } = context;
+  const [sessions, owners] = await load(
+    () => Promise.all([service.all("/sessions", "sessions"), ownersCard(context)]),
+    signal,
+  );
+  const start = () => h("a.button.primary", { href: href({ view: "import" }) }, "New session");
+  const actions = h(
+    "div.row",
+    {},
+    h("button", { onclick: () => restore(context) }, "Restore a backup"),
+    sessions.length > 0 && start(),
+  );
   const content = sessions.length
     ? h(
         "ul.sessions",
@@ -48,12 +68,8 @@ export async function sessionsView(context) {
       )
     : state(
         "No sessions yet",
-        h(
-          "p",
-          {},
-          "Make one from a file or a folder, then reload this page: ",
-          command("nextbag import SESSION PATH"),
-        ),
+        h("p", {}, "Start one from your pictures, recordings, documents or tables."),
+        start(),
       );
-  context.show(h("div.page", {}, h("div.page-head", {}, h("h1", {}, "Sessions")), content));
+  context.show(page("Sessions", actions, content, owners));
 }
