@@ -32,7 +32,7 @@ def test_an_invitation_opens_only_the_labeling_view_until_it_is_revoked(page, vi
     invited = visit(page.get_by_label("Link for annotator-2").input_value() + "&view=results")
     bag_id = press(invited, "2")
     shown_bag(invited)
-    expect(invited.get_by_role("navigation")).to_have_count(0)
+    expect(invited.get_by_role("navigation").get_by_role("link")).to_have_text(["Label", "Search"])
     assert standing(session) == [(bag_id, "positive", "annotator-2")]
 
     confirm(page, "Revoke annotator-2", "Revoke")

@@ -2,6 +2,8 @@
 
 import { fill, h } from "./dom.js";
 
+export const frontDialog = () => [...document.querySelectorAll("dialog[open]")].at(-1) ?? null;
+
 /** The signal that comes back aborts when the dialog closes. */
 export function openDialog(title, viewSignal) {
   const life = new AbortController();

@@ -4,6 +4,8 @@ import { ApiError } from "./api.js";
 import { fill, h } from "./dom.js";
 import { allSent } from "./outbox.js";
 
+/** A file should be current more than soon. */
+export const RESULT_WAIT_SECONDS = 120;
 /** Long enough for a person to answer the browser's question of where to save. */
 const BLOB_LIFE_MS = 10 * 60 * 1000;
 

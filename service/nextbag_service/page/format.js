@@ -16,9 +16,20 @@ export const annotatorName = (name) => name ?? "(no name)";
 export const labelText = (label) =>
   Array.isArray(label) ? label.join(", ") || "none of the classes" : label;
 
-export function answerText(answer) {
-  if (answer.skip) return "skipped";
-  return answer.exclude ? "excluded" : labelText(answer.label);
+/** An audit judges the model, so its labels must owe nothing to the model. */
+export const isAudited = (bag) => bag.reason === "audit";
+
+export const isNotIt = (label, { positive_class }) =>
+  label?.length === 0 || Boolean(label && positive_class && label !== positive_class);
+
+export const markText = ({ instance, label }) =>
+  `instance ${instance}: ${label?.length === 0 ? "not it" : labelText(label ?? "why")}`;
+
+export function answerText({ skip, exclude, label = null, marks = [] }) {
+  if (skip || exclude) return skip ? "skipped" : "excluded";
+  if (label !== null) return labelText(label);
+  if (!marks.length) return "a note";
+  return marks.length > 1 ? plural(marks.length, "mark") : markText(marks[0]);
 }
 
 export const openBags = (counts) => counts.bags - counts.labeled - counts.review - counts.excluded;

@@ -11,7 +11,7 @@ const CARDS_PER_PAGE = 24;
 
 export const labelChip = ({ label = null }) => label !== null && h("span.chip.strong", {}, labelText(label));
 
-export function bagCard(context, bag, signal, onChange, ...below) {
+function bagCard(context, bag, signal, onChange, ...below) {
   const onclick = () => inspect(context, bag, onChange);
   return h(
     "li.card",
@@ -22,7 +22,8 @@ export function bagCard(context, bag, signal, onChange, ...below) {
   );
 }
 
-export function gallery(context, { path, query, intro, empty, caption }) {
+/** The bags come from a GET of `path` with `query`, or else from `fetchPage`. */
+export function gallery(context, { path, query, fetchPage, intro, empty, caption }) {
   const draw = (bags, { offset, signal, refresh }) => {
     const cards = bags
       .map((bag) => ({ ...bag, rankedFor: query?.class }))
@@ -31,6 +32,11 @@ export function gallery(context, { path, query, intro, empty, caption }) {
       );
     return cards.length ? [intro?.(bags), h("ol.gallery", {}, cards)] : empty;
   };
-  const fetchPage = (page) => context.api.get(path, { ...query, ...page });
-  return pager(context.signal, { fetchPage, name: "bags", limit: CARDS_PER_PAGE, draw });
+  const getPage = (page) => context.api.get(path, { ...query, ...page });
+  return pager(context.signal, {
+    fetchPage: fetchPage ?? getPage,
+    name: "bags",
+    limit: CARDS_PER_PAGE,
+    draw,
+  });
 }

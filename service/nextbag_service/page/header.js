@@ -6,7 +6,7 @@ import { signOut } from "./owner.js";
 import { href } from "./route.js";
 import { tabs } from "./widgets.js";
 
-export const ANNOTATORS_VIEWS = { label: "Label" };
+export const ANNOTATORS_VIEWS = { label: "Label", search: "Search" };
 const SESSION_VIEWS = { ...ANNOTATORS_VIEWS, progress: "Progress", results: "Results", manage: "Manage" };
 
 export function signOutButton() {
@@ -41,7 +41,7 @@ export function showHeader(context = {}) {
       h("strong", {}, "Nextbag"),
       session && h("span.name.session-id", {}, session.id),
     ),
-    me?.role === "admin" && navigation(context),
+    me && navigation(context),
     me && h("div.who", {}, h("span.name", {}, annotator), signOutButton()),
   );
 }

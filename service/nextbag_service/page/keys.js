@@ -1,5 +1,6 @@
 // Single-key shortcuts. A key clicks the control that names it in `aria-keyshortcuts`.
 
+import { frontDialog } from "./dialog.js";
 import { h } from "./dom.js";
 
 const ACTIVATING_KEYS = ["Enter", " "];
@@ -35,7 +36,7 @@ const isTypedIn = ({ key, target }) =>
 export function listenForShortcuts(root, signal) {
   const onKey = (event) => {
     const { key, target } = event;
-    if ((target.closest("dialog") ?? document) !== (root.closest("dialog") ?? document)) return;
+    if (frontDialog() !== root.closest("dialog")) return;
     // The browser clicks a focused button again and again while Enter is held.
     if (event.repeat && ACTIVATING_KEYS.includes(key) && target.matches("button")) event.preventDefault();
     if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || isTypedIn(event)) return;
@@ -51,7 +52,4 @@ export function listenForShortcuts(root, signal) {
     else control.click();
   };
   document.addEventListener("keydown", onKey, { signal, capture: true });
-  // A browser's own player keeps every key to itself once it is clicked.
-  const leavePlayer = ({ target }) => target.matches("audio:not(:focus-visible)") && target.blur();
-  root.addEventListener("focusin", leavePlayer, { signal });
 }

@@ -13,19 +13,21 @@ import { progressView } from "./progress/view.js";
 import { resultsView } from "./results/view.js";
 import { load } from "./retry.js";
 import { currentRoute, takeToken } from "./route.js";
+import { searchView } from "./search/view.js";
 import { sessionsView } from "./sessions/view.js";
 import { successive } from "./timing.js";
 import { loading, state } from "./widgets.js";
 
 const VIEWS = {
   label: labelView,
+  search: searchView,
   progress: progressView,
   results: resultsView,
   manage: manageView,
   sessions: sessionsView,
 };
 
-const needsName = ({ view, route }) => ["label", "results"].includes(view) || route.tab === "bags";
+const needsName = ({ view, route }) => ["label", "search", "results"].includes(view) || route.tab === "bags";
 
 const main = document.getElementById("view");
 const nextView = successive();

@@ -1,5 +1,6 @@
 // A list that the API gives a page at a time. The address holds the place, so reload and Back keep it.
 
+import { ApiError } from "./api.js";
 import { fill, h } from "./dom.js";
 import { load } from "./retry.js";
 import { currentRoute, href } from "./route.js";
@@ -22,10 +23,17 @@ export function pager(viewSignal, { fetchPage, name, limit, draw }) {
   const nextPage = successive(viewSignal);
   const content = h("div.stack", { tabindex: -1 }, loading("the list"));
 
+  function showRefusal(error) {
+    if (!(error instanceof ApiError) || error.isSignedOut) throw error;
+    fill(content, h("p.problem", { role: "alert" }, error.message));
+    content.ariaBusy = false;
+  }
+
   async function refresh() {
     const [signal, cursors] = [nextPage(), cursorsOfRoute()];
     content.ariaBusy = true;
-    const reply = await load(() => fetchPage({ limit, cursor: cursors.at(-1) }), signal);
+    const reply = await load(() => fetchPage({ limit, cursor: cursors.at(-1) }), signal).catch(showRefusal);
+    if (!reply) return;
     if (cursors.length && !reply[name].length) {
       history.replaceState(null, "", routeTo(cursors.slice(0, -1)));
       return refresh();

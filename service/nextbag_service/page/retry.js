@@ -1,6 +1,7 @@
 // Requests that outlast an outage, and say so while it goes on.
 
 import { ApiError } from "./api.js";
+import { frontDialog } from "./dialog.js";
 import { fill, h } from "./dom.js";
 
 const FIRST_PAUSE_MS = 500;
@@ -33,9 +34,7 @@ export async function insist(request, { problem, signal, giveUp, discard, patien
     fill(message, text);
     fill(buttons, choices);
     // An open dialog covers the page's alerts.
-    (
-      [...document.querySelectorAll("dialog[open] .alerts")].at(-1) ?? document.getElementById("alerts")
-    ).append(alert);
+    (frontDialog() ?? document).querySelector(".alerts").append(alert);
   }
   const slow = setTimeout(
     () => alert.isConnected || say("It is taking longer than usual.", giveUpButton),

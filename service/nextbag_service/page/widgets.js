@@ -1,7 +1,7 @@
 // Small parts that several views share.
 
 import { h } from "./dom.js";
-import { count, percent } from "./format.js";
+import { count, moment, percent } from "./format.js";
 import { href } from "./route.js";
 
 /** Stands in for content that is not there: what is going on, then what to do next. */
@@ -13,6 +13,8 @@ export const loading = (what) =>
 export const card = (title, ...content) => h("section.card", {}, h("h2", {}, title), content);
 
 export const note = (...text) => h("p.note", {}, text);
+
+export const time = (at) => h("time", { datetime: at }, moment(at));
 
 export const page = (heading, beside, ...content) =>
   h("div.page", {}, h("div.page-head", {}, h("h1", {}, heading), beside), content);

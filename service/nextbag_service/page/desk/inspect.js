@@ -1,21 +1,31 @@
-// One bag, large, with the buttons to set its label.
+// One bag, large, in a dialog: to label it, mark it or remove it.
 
-import { viewerLink } from "../bag/draw.js";
 import { keyText } from "../bag/facts.js";
 import { keysOf } from "../bag/places.js";
 import { openDialog } from "../dialog.js";
 import { fill, h } from "../dom.js";
-import { annotatorName, guessText, labelText } from "../format.js";
-import { listenForShortcuts } from "../keys.js";
-import { ClassPicker } from "../picker/picker.js";
+import { annotatorName, answerText, guessText, labelText } from "../format.js";
+import { keyButton, listenForShortcuts } from "../keys.js";
+import { instanceExport } from "../results/instance-export.js";
 import { load } from "../retry.js";
 import { glance } from "../timing.js";
 import { note } from "../widgets.js";
+import { Bench } from "./bench.js";
 import { removalButtons } from "./removal.js";
-import { Stage } from "./stage.js";
 
 export const voteChips = ({ votes }) =>
-  votes.map((vote) => h("span.chip", {}, `${annotatorName(vote.annotator)}: ${labelText(vote.label)}`));
+  votes.map((vote) =>
+    h(
+      "span.chip",
+      {},
+      `${annotatorName(vote.annotator)}: ${answerText(vote)}`,
+      vote.note && ` · ${vote.note}`,
+    ),
+  );
+
+/** An owner's word overrules the annotators'. A bag that an owner merely comes across gets an ordinary answer. */
+export const weightOf = ({ isAdmin, view }, bag) =>
+  isAdmin && (view !== "search" || bag.label !== null || bag.state === "review") ? { final: true } : {};
 
 function standing(bag) {
   if (bag.state === "excluded") return "Excluded: it is asked of nobody, and has no label.";
@@ -34,52 +44,64 @@ function summary(bag, session) {
   );
 }
 
-/** `row` is a row of any list that names a bag. A label given here is final: it overrules the annotators. */
+/** A row of the history is about an earlier moment, and an annotator's row holds all that they may know. */
+async function currentBag({ api, isAdmin, signal }, row) {
+  if (!isAdmin) return row;
+  const { bags } = await load(() => api.get("/bags", { bag_id: row.bag_id }), signal);
+  return { ...row, ...bags[0] };
+}
+
+/** `row` is a row of any list that names a bag. */
 export async function inspect(viewContext, row, onChange) {
   const { dialog, body, close, signal } = openDialog(row.bag_id, viewContext.signal);
   const context = { ...viewContext, signal };
-  const { api, session, outbox } = context;
-  const stage = new Stage(context);
-  dialog.classList.add("wide");
-  fill(body, stage.element);
-  const { bags } = await load(() => api.get("/bags", { bag_id: row.bag_id }), signal);
-  const bag = { ...row, ...bags[0] };
-  await stage.draw(bag);
-  stage.drawing.mark(keysOf(bag));
+  const { session, outbox, isAdmin } = context;
 
-  const change = async (saving) => {
-    picker.enabled = false;
+  async function change(saving) {
+    bench.enabled = false;
     close();
     await saving;
     onChange();
-  };
-  const picker = new ClassPicker(session, (label) =>
-    change(outbox.send({ bag_id: bag.bag_id, label, final: true })),
+  }
+  const send = (answer) => change(outbox.send({ bag_id: bag.bag_id, ...answer, ...weightOf(context, bag) }));
+  const news = h("p.news.name", { role: "status" });
+  const keep = keyButton("Save marks and note", "s", () => bench.additions && send(bench.additions));
+  keep.classList.add("primary");
+  keep.hidden = true;
+  const bench = new Bench(context, {
+    onAnswer: send,
+    onChange: () => keep.toggleAttribute("hidden", !bench.additions),
+    onNews: (line) => fill(news, line),
+    hasHeat: isAdmin,
+  });
+  bench.enabled = false;
+
+  dialog.classList.add("wide");
+  fill(body, bench.stage.element);
+  const bag = await currentBag(context, row);
+  await bench.stage.draw(bag);
+  const { picker } = bag.state === "excluded" ? {} : bench;
+  const tools = h("div.desk-tools", {}, bench.tools, isAdmin && instanceExport(context, bag));
+  const foot = h(
+    "div.desk-foot",
+    {},
+    isAdmin && removalButtons(context, bag, change),
+    news,
+    keep,
+    picker?.saveButton,
   );
-  picker.reset(bag.label);
-  picker.enabled = false;
-  const isExcluded = bag.state === "excluded";
   fill(
     body,
     h(
       "div.desk",
       {},
-      h(
-        "div.desk-bag",
-        {},
-        h("div.desk-tools", {}, viewerLink(session, bag)),
-        stage.element,
-        summary(bag, session),
-      ),
-      h(
-        "div.desk-answer",
-        {},
-        !isExcluded && picker.element,
-        h("div.desk-foot", {}, removalButtons(context, bag, change), !isExcluded && picker.saveButton),
-      ),
+      h("div.desk-bag", {}, tools, bench.stage.element, bench.note.field, summary(bag, session)),
+      h("div.desk-answer", {}, picker?.element, foot),
     ),
   );
+  bench.take(bag);
+  bench.showKeys(true);
   listenForShortcuts(body, signal);
   await glance(signal);
-  picker.enabled = true;
+  bench.enabled = true;
 }

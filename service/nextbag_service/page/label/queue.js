@@ -34,11 +34,13 @@ export class Queue {
   }
 
   async start() {
-    const { api, annotator, outbox, signal } = this.#context;
+    const { api, annotator, outbox, session, signal } = this.#context;
     await outbox.drained();
     const query = { annotator, order: "newest", limit: REMEMBERED_ANSWERS };
     const { answers } = await load(() => api.get("/answers", query), signal);
-    this.recent = answers.filter((answer) => !answer.undone && !answer.exclude && !answer.final);
+    const wasAsked = ({ label, skip, marks }) =>
+      label !== null || skip || (session.ask === "instances" && marks.length);
+    this.recent = answers.filter((answer) => wasAsked(answer) && !answer.undone && !answer.final);
     return this.next();
   }
 
@@ -58,11 +60,11 @@ export class Queue {
     return this.next();
   }
 
-  /** `verdict` is `{ label }` or `{ skip: true }`. */
+  /** `verdict` is an answer without its bag. */
   async answer(bag, verdict) {
     const query = { next: this.#takenBack.length ? 0 : 1, tab: this.#tab };
     const reply = await this.#context.outbox.send({ bag_id: bag.bag_id, ...verdict }, query);
-    if (!reply) return { status: "ok", bag: { ...bag, ticked: verdict.label }, isDiscarded: true };
+    if (!reply) return { status: "ok", bag: { ...bag, draft: verdict }, isDiscarded: true };
     this.#leased.delete(bag.bag_id);
     const [answer] = reply.answers;
     const others = this.recent.filter(({ id }) => id !== answer.id);
@@ -75,7 +77,7 @@ export class Queue {
 
   /** The undone bag is leased again, so that nobody else gets it meanwhile. The lease on `shown` stays. */
   async undo(shown) {
-    const { api, signal } = this.#context;
+    const { signal } = this.#context;
     const [undone] = this.recent;
     await this.#takeBack(undone);
     // Whoever has a skipped bag by now, or its place in the label budget, keeps it.
@@ -84,8 +86,14 @@ export class Queue {
     if (!isKept) return { ...(shown ? { status: "ok", bag: shown } : await this.next()), lost: undone };
     this.#leased.add(undone.bag_id);
     if (shown?.isTakenBack && shown.bag_id !== undone.bag_id) this.#takenBack.push(shown);
-    const bag = undone.bag ?? (await load(() => api.get("/display", { bag_id: undone.bag_id }), signal));
-    return { status: "ok", bag: { ...bag, isTakenBack: true, ticked: undone.label }, undone };
+    const bag = undone.bag ?? (await this.#bagOf(undone));
+    return { status: "ok", bag: { ...bag, isTakenBack: true, draft: undone }, undone };
+  }
+
+  async #bagOf({ bag_id, marks }) {
+    const { api, session, signal } = this.#context;
+    const bag = await load(() => api.get("/display", { bag_id }), signal);
+    return { ...bag, instance: session.ask === "instances" && marks.length === 1 ? marks[0].instance : null };
   }
 
   async #takeBack(answer) {
@@ -93,9 +101,14 @@ export class Queue {
     this.recent = this.recent.filter(({ id }) => id !== answer.id);
   }
 
-  async #turnOf({ status, queries: [bag] }) {
-    if (bag) this.#leased.add(bag.bag_id);
-    if (bag || status === "stopped" || !this.#toRevisit.length) return { status, bag };
+  async #turnOf({ status, queries: [query] }) {
+    if (query) {
+      // A query has only the metadata of the instance that it asks about, and a drawing needs them all.
+      const { instance_meta: _, ...bag } = query;
+      this.#leased.add(bag.bag_id);
+      return { status, bag };
+    }
+    if (status === "stopped" || !this.#toRevisit.length) return { status };
     await this.#takeBack(this.#toRevisit.shift());
     return this.next();
   }

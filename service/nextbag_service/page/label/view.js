@@ -1,16 +1,14 @@
 // One bag at a time. An answer is taken only while a bag has been on the screen long enough to be seen.
 
-import { viewerLink } from "../bag/draw.js";
-import { Stage } from "../desk/stage.js";
+import { Bench } from "../desk/bench.js";
 import { fill, h } from "../dom.js";
-import { answerText } from "../format.js";
+import { answerText, isAudited, plural } from "../format.js";
 import { everyClick, keyButton, listenForShortcuts } from "../keys.js";
-import { ClassPicker } from "../picker/picker.js";
 import { load } from "../retry.js";
 import { glance, sleep, successive } from "../timing.js";
 import { bagName } from "../widgets.js";
 import { Banner } from "./banner.js";
-import { guessFor, isAudited, keysToShow } from "./guess.js";
+import { guessFor } from "./guess.js";
 import { idleState } from "./idle.js";
 import { Queue } from "./queue.js";
 import { Sidebar } from "./sidebar.js";
@@ -19,7 +17,8 @@ const IDLE_POLL_MS = 3000;
 
 function newsOf({ saved, undone, lost }) {
   if (lost) return `Undid the skip, but ${lost.bag_id} is no longer free.`;
-  if (saved) return `Saved ${saved.bag_id}: ${answerText(saved)}`;
+  const marks = saved?.label && saved.marks.length ? `, ${plural(saved.marks.length, "mark")}` : "";
+  if (saved) return `Saved ${saved.bag_id}: ${answerText(saved)}${marks}`;
   return undone ? `Undid “${answerText(undone)}”. Answer again.` : "";
 }
 
@@ -28,8 +27,7 @@ class LabelView {
   #queue;
   #sidebar;
   #banner;
-  #stage;
-  #picker;
+  #bench;
   #nextTurn;
   #turn = null;
   #isBusy = false;
@@ -39,10 +37,11 @@ class LabelView {
   #showsGuess = false;
 
   #title = h("h1.name");
-  #viewer = h("span");
+  #question = h("p.question", { hidden: true }, "What is the highlighted part?");
   #guess = h("p.guess", { "aria-live": "polite" });
   #news = h("p.news.name", { role: "status" });
-  #skipButton = keyButton("Skip", "s", () => this.#answer({ skip: true }));
+  #skipButton = keyButton("Skip", "s", () => this.#answer({ skip: true, ...this.#bench.note.change }));
+  #noneButton = keyButton("None of these", "x", () => this.#answer(this.#bench.answerWith([])));
   #undoButton = keyButton("Undo", "u", () => this.#undo(), everyClick);
   #guessButton = keyButton("Model's guess", "h", () => this.#toggleGuess());
   #desk;
@@ -52,10 +51,14 @@ class LabelView {
     this.#queue = new Queue(context, (bagId) => this.#sayLost(bagId));
     this.#banner = new Banner(context);
     this.#sidebar = new Sidebar(context, (session) => this.#banner.update({ session }));
-    this.#stage = new Stage(context);
-    this.#picker = new ClassPicker(context.session, (label) => this.#answer({ label }));
+    this.#bench = new Bench(context, {
+      onAnswer: (answer) => this.#answer(answer),
+      onNews: (line) => fill(this.#news, line),
+    });
+    const { stage, picker, note, tools } = this.#bench;
     this.#nextTurn = successive(context.signal);
     this.#guessButton.ariaPressed = false;
+    this.#noneButton.hidden = true;
     this.#desk = h(
       "section.card.desk",
       {},
@@ -63,15 +66,25 @@ class LabelView {
         "div.desk-bag",
         {},
         this.#banner.element,
-        h("div.desk-head", {}, this.#title, h("div.desk-tools", {}, this.#viewer, this.#guessButton)),
-        this.#stage.element,
+        h("div.desk-head", {}, this.#title, h("div.desk-tools", {}, tools, this.#guessButton)),
+        stage.element,
+        note.field,
         this.#guess,
       ),
       h(
         "div.desk-answer",
         {},
-        this.#picker.element,
-        h("div.desk-foot", {}, this.#undoButton, this.#news, this.#skipButton, this.#picker.saveButton),
+        this.#question,
+        picker.element,
+        h(
+          "div.desk-foot",
+          {},
+          this.#undoButton,
+          this.#news,
+          this.#skipButton,
+          this.#noneButton,
+          picker.saveButton,
+        ),
       ),
     );
   }
@@ -116,7 +129,7 @@ class LabelView {
 
   #setReady(isReady) {
     this.#isReady = isReady;
-    this.#picker.enabled = isReady && Boolean(this.#bag);
+    this.#bench.enabled = isReady && Boolean(this.#bag);
     this.#skipButton.ariaDisabled = !(isReady && this.#bag);
   }
 
@@ -124,8 +137,8 @@ class LabelView {
     const signal = this.#nextTurn();
     this.#isBusy = true;
     this.#setReady(false);
-    this.#picker.clearFinder();
-    this.#stage.element.inert = true;
+    this.#bench.picker.clearFinder();
+    this.#bench.stage.element.inert = true;
     let turn = await step();
     // The answer that these presses meant is gone already.
     if (turn.isDiscarded) this.#undosWanted = 0;
@@ -133,7 +146,7 @@ class LabelView {
       for (; this.#undosWanted > 0; this.#undosWanted--) {
         if (this.#queue.recent.length) turn = await this.#queue.undo(turn.bag);
       }
-      await (turn.bag ? this.#stage.draw(turn.bag) : this.#showIdle(turn.status, signal));
+      await (turn.bag ? this.#bench.stage.draw(turn.bag) : this.#showIdle(turn.status, signal));
     } while (this.#undosWanted > 0);
     this.#show(turn);
     this.#isBusy = false;
@@ -146,7 +159,7 @@ class LabelView {
     const { api, isAdmin } = this.#context;
     const [session, skips] = await load(() => Promise.all([api.get(""), this.#queue.skips()]), signal);
     const revisit = () => this.#advance(() => this.#queue.revisit(skips));
-    this.#stage.put(idleState({ status, session, isAdmin, skips: skips.length, revisit }));
+    this.#bench.stage.put(idleState({ status, session, isAdmin, skips: skips.length, revisit }));
   }
 
   #show(turn) {
@@ -156,11 +169,12 @@ class LabelView {
     this.#desk.classList.toggle("idle", !bag);
     this.#title.title = bag?.bag_id ?? "";
     fill(this.#title, bag ? bagName(bag.bag_id) : "No bag");
-    fill(this.#viewer, bag && viewerLink(session, bag));
     fill(this.#news, newsOf(turn));
-    this.#stage.element.inert = false;
+    this.#bench.stage.element.inert = false;
     this.#undoButton.ariaDisabled = !this.#queue.recent.length;
-    this.#picker.reset(session.multi_label ? bag?.ticked : null);
+    this.#question.hidden = !Number.isInteger(bag?.instance);
+    this.#noneButton.hidden = this.#question.hidden || Boolean(session.positive_class) || session.multi_label;
+    this.#bench.take(bag);
     this.#banner.update({ bag });
     this.#drawGuess();
     this.#sidebar.showRecent(this.#queue.recent);
@@ -170,7 +184,7 @@ class LabelView {
   #drawGuess() {
     const isShown = this.#showsGuess && this.#bag !== null;
     fill(this.#guess, isShown && guessFor(this.#bag, this.#context.session));
-    this.#stage.drawing?.mark(isShown ? keysToShow(this.#bag) : []);
+    this.#bench.showKeys(isShown);
   }
 
   async #waitForBags(status, signal) {

@@ -6,7 +6,8 @@ import { actionForm, labeled, select } from "../forms.js";
 /** Hides the noise of binary fractions, which would show 0.07 as 7.000000000000001%. */
 const rounded = (number) => Number(number.toPrecision(12));
 
-const valueAt = (session, path) => path.reduce((inside, name) => inside?.[name], session) ?? null;
+const valueAt = (session, path) =>
+  path.reduce((inside, name) => (Object.hasOwn(inside, name) ? inside[name] : null), session);
 
 export function settingKinds(session) {
   const setting = (path, title, hint, control, read) => ({

@@ -33,6 +33,25 @@ function classes({ api, session, signal, reopen }) {
   );
 }
 
+function descriptions(context, { text }) {
+  const { classes, positive_class, featurizer, descriptions: given } = context.session;
+  if (!featurizer?.split) return null;
+  const described = classes.filter(
+    (name) => !positive_class || name === positive_class || Object.hasOwn(given, name),
+  );
+  const words = { tag: "textarea", maxlength: 2000 };
+  return card(
+    "Descriptions",
+    note(
+      "Say in plain words what a class is about. That guides the first queries, and gives way as labels come.",
+    ),
+    settingsForm(
+      context,
+      described.map((name) => text(["descriptions", name], name, words)),
+    ),
+  );
+}
+
 function asking(context, { choice, number, text }) {
   const settings = [
     choice(
@@ -40,6 +59,12 @@ function asking(context, { choice, number, text }) {
       "Goal",
       STRATEGIES,
       "Training asks about the unsure bags, finding about the likeliest.",
+    ),
+    choice(
+      ["ask"],
+      "Ask about",
+      { bags: "Whole bags", instances: "One part at a time" },
+      "A part is one window, patch or passage. A yes labels its bag.",
     ),
     number(
       ["answers_per_bag"],
@@ -138,7 +163,7 @@ export function settings(context) {
   return h(
     "div.pair.columns",
     {},
-    h("div.stack", {}, classes(context), stopping(context, kinds)),
+    h("div.stack", {}, classes(context), descriptions(context, kinds), stopping(context, kinds)),
     h("div.stack", {}, asking(context, kinds), model(context, kinds)),
   );
 }

@@ -1,11 +1,11 @@
 // Who may label, and who has which bags.
 
 import { fill, h } from "../dom.js";
-import { annotatorName, moment, plural } from "../format.js";
+import { annotatorName, plural } from "../format.js";
 import { actionButton, outcomeLine } from "../forms.js";
 import { load } from "../retry.js";
 import { invitations } from "../sessions/links.js";
-import { card, note, table } from "../widgets.js";
+import { card, note, table, time } from "../widgets.js";
 
 const NAMED_BAGS = 3;
 
@@ -27,7 +27,7 @@ function leases({ api, signal }) {
         h("strong", {}, name),
         note(named.join(", "), held.length > NAMED_BAGS && ` and ${held.length - NAMED_BAGS} more`),
       ),
-      moment(held.at(-1).expires_at),
+      time(held.at(-1).expires_at),
       actionButton("Free", outcome, free, {
         selector: "button.quiet",
         "aria-label": `Free the bags of ${name}`,

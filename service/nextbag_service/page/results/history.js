@@ -2,12 +2,22 @@
 
 import { inspect } from "../desk/inspect.js";
 import { h } from "../dom.js";
-import { annotatorName, answerText, moment } from "../format.js";
+import { annotatorName, answerText, markText } from "../format.js";
 import { singleClick } from "../keys.js";
 import { pager } from "../pager.js";
-import { state, table } from "../widgets.js";
+import { note, state, table, time } from "../widgets.js";
 
 const ROWS_PER_PAGE = 50;
+const NAMED_MARKS = 4;
+
+function details({ label, marks, note: words }) {
+  const named = marks.slice(0, NAMED_MARKS).map(markText).join("; ");
+  const more = marks.length > NAMED_MARKS && ` and ${marks.length - NAMED_MARKS} more`;
+  return [
+    marks.length > (label === null ? 1 : 0) && note("Marks: ", named, more),
+    words && h("p.said", { dir: "auto" }, words),
+  ];
+}
 
 function cells(context, answer, refresh) {
   const undo = () => context.outbox.undo(answer).then(refresh);
@@ -17,14 +27,15 @@ function cells(context, answer, refresh) {
   return [
     answer.bag_id,
     h(
-      "span",
+      "div",
       {},
       answer.undone
         ? [h("s", {}, said), " undone"]
         : [said, answer.final ? " final" : answer.replaced && " correction"],
+      details(answer),
     ),
     answer.uploaded ? "(uploaded)" : annotatorName(answer.annotator),
-    moment(answer.created_at),
+    time(answer.created_at),
     h(
       "span.row",
       {},

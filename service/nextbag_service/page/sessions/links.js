@@ -2,12 +2,11 @@
 
 import { askFirst } from "../dialog.js";
 import { fill, h } from "../dom.js";
-import { moment } from "../format.js";
 import { actionButton, outcomeLine } from "../forms.js";
 import { nameForm } from "../names.js";
 import { load } from "../retry.js";
 import { href, IS_LOOPBACK } from "../route.js";
-import { note, table } from "../widgets.js";
+import { note, table, time } from "../widgets.js";
 
 function freshLink({ name, session, token }) {
   const url = new URL(href({ ...(session && { session }), token }), location.origin + location.pathname).href;
@@ -46,7 +45,7 @@ export function linkList({ service, signal }, sessionId, warning) {
 
   const cells = (token) => [
     token.name,
-    moment(token.created_at),
+    time(token.created_at),
     actionButton("Revoke", outcome, () => revoke(token), {
       selector: "button.quiet",
       "aria-label": `Revoke ${token.name}`,
