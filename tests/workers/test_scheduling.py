@@ -79,7 +79,7 @@ def test_rounds_go_on_beside_another_sessions_endless_training(
     assert endless.began.wait(60)
     quick, _ = new_session()
     assert len(label_queries(quick, truth, 5)) == 5
-    assert (slow.status().training, quick.status().training) == (True, False)
+    assert not quick.next_query().stale and slow.status().training
 
 
 def test_a_round_ends_though_a_long_job_arrives_in_the_middle_of_it(monkeypatch, new_session, endless):
