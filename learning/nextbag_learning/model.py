@@ -245,8 +245,13 @@ class Model:
         }
 
     def cross_validated_auc(self) -> float | None:
-        """Over the labeled bags; the mean over classes if several are modelled."""
-        aucs = [auc(scores, self._labels.truth[:, index]) for index, scores in self._held_out.items()]
+        """Over the labeled bags; the mean over classes if several are modelled.
+
+        Among thousands of labels no one bag has much say, so the fit's own left-out estimates serve.
+        """
+        is_large = any(problem.is_large for problem in self._problems.values())
+        unseen = self._left_out if is_large else self._held_out
+        aucs = [auc(scores, self._labels.truth[:, index]) for index, scores in unseen.items()]
         known = [each for each in aucs if each is not None]
         return float(np.mean(known)) if known else None
 

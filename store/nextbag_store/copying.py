@@ -1,7 +1,9 @@
 """Reading all that a session holds at one moment, and making another session from that."""
 
+from collections import defaultdict
 from collections.abc import Mapping
-from itertools import groupby
+from itertools import chain, groupby
+from operator import itemgetter
 from typing import Any
 
 import msgspec
@@ -14,8 +16,9 @@ from nextbag_store.events import AnswerEvent
 from nextbag_store.places import instances_at
 from nextbag_store.segments import Segment, SegmentEntry
 from nextbag_store.session import StoredSession
+from nextbag_store.uploads import register
 
-REPLAY_STEP = 1000
+REPLAY_STEP = 250  # about 25 ms, during which Redis serves nobody else
 
 
 def read_contents(session: StoredSession, pins: Pins) -> dict[str, Any]:
@@ -36,7 +39,7 @@ def read_contents(session: StoredSession, pins: Pins) -> dict[str, Any]:
 def _add_segment(session: StoredSession, entry: SegmentEntry, at: int | None = None) -> None:
     """Its files are already stored and pinned."""
     bag_ids = [record["bag_id"] for record in Segment(session.blobs.files, entry).records()]
-    session.write("add_bags", segment=entry, bag_ids=bag_ids, labels=[], at=at)
+    register(session, entry, bag_ids, labels=[], at=at)
 
 
 def share_pool(source: StoredSession, target: StoredSession) -> None:
@@ -74,15 +77,19 @@ def copy_answers(source: StoredSession, target: StoredSession) -> int:
     # A standing answer knows if fewer opinions have become enough since; its event knows all else.
     stored = source.redis.hgetall(source.key("standing")).values()
     standing = {answer["id"]: answer for answers in stored for answer in orjson.loads(answers)}
-    copies, audited = [], set[int]()
+    copies, audited = defaultdict[int, list[Any]](list), set[int]()
     for event in source.events():
         if event["kind"] == "audit":
             audited.update(bag for bag, _ in orjson.loads(event.get("sample", "[]")))
         elif event["kind"] == "answer" and event["id"] in standing:
             copy = {name: value for name, value in event.items() if name != "ref"} | standing[event["id"]]
             copy = _with_marks_moved(copy, source, target) if "marks" in copy else copy
-            copies.append(copy | ({"unasked": True} if event["bag"] in audited else {}))
-    return int(target.write("copy_answers", answers=copies)["copied"])
+            copies[event["bag"]].append(copy | ({"unasked": True} if event["bag"] in audited else {}))
+    by_bag = list(copies.values())
+    steps = (chain(*by_bag[start : start + REPLAY_STEP]) for start in range(0, len(by_bag), REPLAY_STEP))
+    return sum(
+        target.write("copy_answers", answers=sorted(step, key=itemgetter("id")))["copied"] for step in steps
+    )
 
 
 def replay(session: StoredSession, contents: Mapping[str, Any]) -> None:

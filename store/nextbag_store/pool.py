@@ -24,11 +24,17 @@ class StoredBag:
 
 
 def find_numbers(session: StoredSession, bag_ids: Sequence[str]) -> list[int | None]:
-    return [
-        None if number is None else int(number)
+    entries = [
+        (entry or b"?:0").rpartition(b":")
         for start in range(0, len(bag_ids), LOOKUP_STEP)
-        for number in session.redis.hmget(session.key("bag-numbers"), bag_ids[start : start + LOOKUP_STEP])
+        for entry in session.redis.hmget(session.key("bag-numbers"), bag_ids[start : start + LOOKUP_STEP])
     ]
+    firsts = {b"": 0}
+    if {upload for upload, _, _ in entries} - {b"", b"?"}:
+        firsts |= {
+            upload: int(first) for upload, first in session.redis.hgetall(session.key("uploads")).items()
+        }
+    return [firsts[upload] + int(position) if upload in firsts else None for upload, _, position in entries]
 
 
 def numbers_of(session: StoredSession, bag_ids: Sequence[str]) -> list[int]:

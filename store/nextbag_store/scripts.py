@@ -9,7 +9,7 @@ from redis.commands.core import Script
 _STANDING = ("prelude", "polls", "rule", "standing")
 _ALLOTMENT = ("model", "leases", "allotment")
 _SHARED_PARTS = {
-    "add_bags": (*_STANDING, "record", "files"),
+    "add_bags": (*_STANDING, "record", "files", "ids"),
     "add_media": ("prelude", "files"),
     "answer": (*_STANDING, "record"),
     "budget_status": ("prelude", "polls", *_ALLOTMENT),
@@ -27,6 +27,7 @@ _SHARED_PARTS = {
     "release": ("prelude", "leases"),
     "renew": ("prelude", "polls", *_ALLOTMENT),
     "replay": _STANDING,
+    "reserve_ids": ("prelude", "ids"),
     "set_audit": ("prelude",),
     "shortlist_request": ("prelude", "polls", *_ALLOTMENT),
     "undo": (*_STANDING, *_ALLOTMENT),

@@ -26,7 +26,8 @@ KEYS = (
     # Kept in step with the log by the scripts:
     "counts",  # hash
     "segments",  # sorted set, by the number of the first bag
-    "bag-numbers",  # hash: bag id -> number in upload order
+    "bag-numbers",  # hash: bag id -> number in upload order, or "<upload>:<position>"
+    "uploads",  # hash: a large upload -> the number of its first bag
     "standing",  # hash: bag -> its answers that are not undone
     "states",  # hash: bag -> labeled, review, excluded or deleted
     "labels",  # hash: bag -> label

@@ -27,9 +27,8 @@ class SessionState:
     unlabeled: dict[int, BagState] = field(default_factory=dict)  # answered with no label yet, or deleted
     answers: dict[int, tuple[AnswerEvent, ...]] = field(default_factory=dict)  # those not undone
     marks: dict[int, Marks] = field(default_factory=dict)  # those that a model may learn from
-    settled: dict[Question, None] = field(
-        default_factory=dict
-    )  # labeled bags and dismissed instances, in order
+    # Labeled bags and dismissed instances, in order, each with the pool's size at the time.
+    settled: dict[Question, int] = field(default_factory=dict)
     dismissed: dict[int, list[int]] = field(default_factory=dict)
 
     @property
@@ -85,7 +84,8 @@ class SessionState:
         self._apply_marks(bag, event["bag_state"], event.get("dismissed", []))
 
     def label(self, bag: int, label: Label) -> None:
-        self.labels[bag], self.settled[bag, None] = label, None
+        self.labels[bag] = label
+        self.settled.setdefault((bag, None), self.bags)
         self.unlabeled.pop(bag, None)
 
     def _apply_marks(self, bag: int, bag_state: BagState, dismissed: list[int]) -> None:
@@ -93,7 +93,8 @@ class SessionState:
             del self.settled[bag, instance]
         if dismissed:
             self.dismissed[bag] = dismissed
-            self.settled |= {(bag, instance): None for instance in dismissed}
+        for instance in dismissed:
+            self.settled.setdefault((bag, instance), self.bags)
         answers = self.answers[bag] if bag_state in ("open", "labeled") else ()
         self.marks.pop(bag, None)
         if marks := Marking.of(self.settings).to_learn_from(answers, self.labels.get(bag), dismissed):

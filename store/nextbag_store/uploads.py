@@ -1,5 +1,6 @@
 """Adding bags to a session: all or nothing, and safe to repeat."""
 
+import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,8 +9,10 @@ from nextbag_store.errors import Conflict, Invalid, Missing, Unavailable
 from nextbag_store.events import NO_NAME, Label, encode_label
 from nextbag_store.matrices import are_equal
 from nextbag_store.pool import find_numbers, locate, numbers_of
-from nextbag_store.segments import IncomingBags, Segment, write_segment
+from nextbag_store.segments import IncomingBags, Segment, SegmentEntry, write_segment
 from nextbag_store.session import Refused, StoredSession
+
+IDS_PER_STEP = 10_000  # about 25 ms, during which Redis serves nobody else
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,18 @@ def check_features(session: StoredSession, bags: IncomingBags) -> None:
         raise Unavailable("Another upload has just decided whether the session is sparse. Send this again.")
 
 
+def register(
+    session: StoredSession, segment: SegmentEntry | None, bag_ids: Sequence[str], **more: Any
+) -> Any:
+    """Many ids are reserved in steps, and the bags then enter the pool all at once."""
+    if len(bag_ids) <= IDS_PER_STEP:
+        return session.write("add_bags", segment=segment, bag_ids=bag_ids, **more)
+    upload = secrets.token_urlsafe(6)
+    for start in range(0, len(bag_ids), IDS_PER_STEP):
+        session.run("reserve_ids", upload=upload, start=start, bag_ids=bag_ids[start : start + IDS_PER_STEP])
+    return session.write("add_bags", segment=segment, bag_ids=[], upload=upload, **more)
+
+
 def add_bags(session: StoredSession, bags: IncomingBags, labels: Mapping[int, Label]) -> Uploaded:
     """`labels` go by position in the upload."""
     check_features(session, bags)
@@ -42,14 +57,16 @@ def add_bags(session: StoredSession, bags: IncomingBags, labels: Mapping[int, La
             new = [position for position in range(len(bag_ids)) if position not in known]
             segment = None if not new else write_segment(pins, sent.subset(new)) if known else sent
             try:
-                reply = session.write(
-                    "add_bags",
-                    segment=segment and segment.entry,
-                    bag_ids=[bag_ids[position] for position in new],
+                reply = register(
+                    session,
+                    segment.entry if segment else None,
+                    [bag_ids[position] for position in new],
                     labels=_as_answers(labels, bag_ids, new, known),
                 )
                 return Uploaded(added=len(new), unchanged=len(known), labeled=reply["labeled"])
             except Refused as refusal:
+                if refusal.cause == "being_added":
+                    raise Unavailable("Another upload is just adding some of these bags.") from None
                 _check_labels(refusal)
                 check_features(session, bags)
                 known = _known_bags(session, sent, bag_ids)

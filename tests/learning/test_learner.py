@@ -159,3 +159,20 @@ def test_passes_for_few_and_for_many_prototypes_share_their_norms():
     cached = snapshot.cache.nbytes
     space.to_pool([(bag, 0) for bag in range(1, 41)])
     assert snapshot.cache.nbytes - cached == 40 * (3000 * 4 + ENTRY_BYTES)
+
+
+@pytest.mark.parametrize("at_once", [1, 7, 100])
+def test_small_uploads_are_joined_in_the_same_way_however_they_are_loaded(at_once):
+    random = np.random.default_rng(0)
+    uploads = [
+        Bags.each_alone(random.random((rows, 64), np.float32)) for rows in random.integers(1, 1100, 100)
+    ]
+    pool = Pool()
+    for start in range(0, len(uploads), at_once):
+        pool.append(*uploads[start : start + at_once])
+    views = list(pool.views(0, len(pool)))
+    assert list(map(len, views)) == [len(view) for view in Pool(*uploads).views(0, len(pool))]
+    assert len(views) < 15
+    assert (
+        np.vstack([view.instances for view in views]) == np.vstack([each.instances for each in uploads])
+    ).all()

@@ -79,7 +79,6 @@ def test_selections_for_raven_and_audacity(client, tmp_path):
 @pytest.mark.parametrize(
     "place",
     [
-        lambda index: {"coords": [50 * index, 100], "size": 50},
         lambda index: {"coords": [50 * index, 100]},
         lambda index: {"box": [index / 8, 0.5, (index + 1) / 8, 0.75]},
     ],

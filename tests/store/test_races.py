@@ -11,9 +11,10 @@ import numpy as np
 import pytest
 
 from nextbag_schemas.sessions import new_settings
-from nextbag_store import blobs, jobs, model, uploads
+from nextbag_store import answers, blobs, jobs, model, uploads
 from nextbag_store.blobs import Pins
-from nextbag_store.errors import Unavailable
+from nextbag_store.errors import Missing, Unavailable
+from nextbag_store.pool import find_numbers
 from nextbag_store.queue import REPORTS
 from nextbag_store.segments import IncomingBags, write_segment
 from tests.servers import wait_for
@@ -125,3 +126,31 @@ def test_a_report_whose_worker_died_is_asked_again(store):
         jobs.note_progress(queue, "uid", job.args[1], "dead", 0, None)
         jobs.finish(queue, "uid", wait_for(next_job)[0], "done")
         assert result.result() == "done"
+
+
+def bags_named(ids):
+    rows = np.ones((len(ids), 2), np.float32)
+    return IncomingBags([{"bag_id": each} for each in ids], np.arange(len(ids) + 1), 2, rows.dtype, [rows])
+
+
+def test_a_large_upload_is_unseen_until_it_is_whole_and_blocks_nobody_once_dead(session, monkeypatch):
+    monkeypatch.setattr(uploads, "IDS_PER_STEP", 2)
+    session.run("reserve_ids", upload="other", start=0, bag_ids=["a", "b"])
+    uploads.add_bags(session, bags_named("x"), {})
+    assert find_numbers(session, ["a", "x"]) == [None, 0]
+    with pytest.raises(Missing):
+        answers.record(
+            session, [{"bag_id": "a", "annotator": "", "action": "skip", "needed": 1}], by_admin=True
+        )
+    with pytest.raises(Unavailable, match="Another upload"):
+        uploads.add_bags(session, bags_named("cdb"), {})
+
+    session.redis.delete(session.key("upload:other"))
+    assert uploads.add_bags(session, bags_named("cdxbe"), {3: (1,)}) == uploads.Uploaded(4, 1, 1)
+    assert find_numbers(session, list("abcdex")) == [None, 3, 1, 2, 4, 0]
+    [skip] = answers.record(
+        session, [{"bag_id": "e", "annotator": "", "action": "skip", "needed": 1}], by_admin=True
+    )
+    assert skip["bag"] == 4
+    with pytest.raises(Unavailable, match="took too long"):
+        session.run("reserve_ids", upload="other", start=2, bag_ids=["f"])

@@ -1,6 +1,7 @@
 """A worker's rounds, one step at a time, against a real Redis that has no other worker."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from unittest.mock import patch
 
@@ -11,7 +12,7 @@ from nextbag_store import model as model_module
 from tests.pools import witness_pool
 from tests.servers import wait_for
 from tests.workers.idle import *  # noqa: F403
-from tests.workers.idle import SteppedWorker
+from tests.workers.idle import SteppedWorker, rq_worker
 
 
 def test_with_no_worker_a_query_is_stale_rather_than_stuck(server, store, new_session):
@@ -204,3 +205,16 @@ def test_a_stale_query_keeps_to_the_budget(store, new_session):
     SteppedWorker(store).train(uid)
     [query] = session.next_query()
     assert session.answer_and_next(query.bag_id, 0, wait=0).status == "stopped"
+
+
+def test_one_new_bag_does_not_cost_the_history(store, client, fits):
+    pool, truth = witness_pool(bags=700)
+    session = client.create_session(model="nsk")
+    session.add_bags(replace(bag, label=truth[bag.bag_id]) for bag in pool)
+    with rq_worker(store):
+        history = session.progress().history
+        assert [each.labels for each in history][-5:] == [280, 300, 550, 600, 660]
+        fits.clear()
+        session.add_bags(witness_pool(bags=1, prefix="late")[0])
+        assert session.progress().history == history
+    assert min(map(len, fits)) >= 700

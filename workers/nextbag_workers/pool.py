@@ -11,6 +11,7 @@ from nextbag_store.files import Files
 from nextbag_store.segments import Record, Segment, SegmentEntry
 
 GROUP_BYTES = 100  # a rough size for one remembered group
+SEGMENTS_AT_ONCE = 256
 
 
 def as_bags(segment: Segment) -> Bags:
@@ -36,12 +37,13 @@ class OpenPool:
         return self._loaded_bytes + indexed + GROUP_BYTES * (len(self._groups) + grouped)
 
     def extend(self, entries: Sequence[SegmentEntry]) -> None:
-        for entry in entries[len(self.segments) :]:
-            segment = Segment(self._files, entry)
-            self.features.append(as_bags(segment))
-            self.segments.append(segment)
-            self._loaded_bytes += segment.loaded_bytes
-            self.feature_bytes += segment.feature_bytes
+        for start in range(len(self.segments), len(entries), SEGMENTS_AT_ONCE):
+            opened = [Segment(self._files, entry) for entry in entries[start : start + SEGMENTS_AT_ONCE]]
+            self.features.append(*map(as_bags, opened))
+            self._loaded_bytes += sum(segment.loaded_bytes for segment in opened)
+            self.feature_bytes += sum(segment.feature_bytes for segment in opened)
+            # Those would keep their own copies of the features that the pool has joined.
+            self.segments += [Segment(self._files, segment.entry) for segment in opened]
 
     def _segment_of(self, bag: int) -> Segment:
         return self.segments[bisect_right(self.segments, bag, key=lambda each: each.numbers.start) - 1]

@@ -1,10 +1,10 @@
 """The session's stopping rules."""
 
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from nextbag_learning import RECALL_CONFIDENCE, STABLE_CHECKPOINTS, checkpoints, is_stable
-from nextbag_workers.checkpoints import checkpoint_at, stabilities
+from nextbag_workers.checkpoints import checkpoint_at, stability_between
 from nextbag_workers.recall import percent, recall_of, search_of
 from nextbag_workers.version import SessionVersion
 
@@ -24,7 +24,8 @@ def _label_budget(session: SessionVersion, budget: int) -> Rule:
 
 def _stability(session: SessionVersion, threshold: float) -> Rule:
     latest = checkpoints(len(session.lessons))[-STABLE_CHECKPOINTS - 1 :]
-    met = is_stable(stabilities(session, [checkpoint_at(session, count) for count in latest]), threshold)
+    pairs = pairwise(checkpoint_at(session, count) for count in latest)
+    met = is_stable([stability_between(session, *pair) for pair in pairs], threshold)
     goal = f"{threshold:g} at {STABLE_CHECKPOINTS} checkpoints in a row"
     return Rule("stability", met, f"Stability has {'' if met else 'not '}reached {goal}.")
 

@@ -7,6 +7,7 @@ from nextbag_learning import Model, TrainingSet
 from nextbag_learning.work import lazy
 from nextbag_store.errors import Unavailable
 from nextbag_store.events import Label
+from nextbag_store.marks import Marks
 from nextbag_store.state import Question, SessionState
 from nextbag_workers.descriptions import described
 from nextbag_workers.trainer import CachedModel, Trainer
@@ -38,23 +39,25 @@ class SessionVersion:
 
     @lazy
     def training_set(self) -> TrainingSet:
-        return self.training_set_at(len(self.lessons))
+        marks = {bag: own for bag, own in self.state.marks.items() if bag not in self.held_out}
+        return self._training_set(self.state.bags, self.training_labels, marks)
 
     def training_set_at(self, count: int) -> TrainingSet:
-        """With only the first so many lessons."""
+        """With only the first so many lessons. Later bags count in steps, so that few uploads change it."""
         state, lessons = self.state, self.lessons[:count]
         labels = {bag: state.labels[bag] for bag, instance in lessons if instance is None}
-        is_latest = count == len(self.lessons)
-        marks = {
-            bag: own
-            for bag, own in state.marks.items()
-            if bag in labels or (is_latest and bag not in self.held_out)
-        }
-        for bag, instance in () if is_latest else lessons:
+        marks = {bag: own for bag, own in state.marks.items() if bag in labels}
+        for bag, instance in lessons:
             if instance is not None and bag not in labels and bag in state.marks:
                 marks.setdefault(bag, {})[instance] = state.marks[bag][instance]
+        step = 1 << max(0, state.bags.bit_length() - 4)
+        size = max(state.settled[lessons[-1]], state.bags // step * step, max(state.audit, default=0) + 1)
+        return self._training_set(size, labels, marks)
+
+    def _training_set(self, size: int, labels: dict[int, Label], marks: dict[int, Marks]) -> TrainingSet:
         groups = {bag: group for bag in (*labels, *marks) if (group := self.trainer.pool.group_of(bag))}
-        return TrainingSet(state.bags, labels, groups, state.unusable, marks, described(state.settings))
+        unusable = {bag for bag in self.state.unusable if bag < size}
+        return TrainingSet(size, labels, groups, unusable, marks, described(self.state.settings))
 
     @lazy
     def cached(self) -> CachedModel:

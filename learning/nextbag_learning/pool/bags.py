@@ -16,6 +16,9 @@ from ..work import allow_interruption, lazy, rows_per_block
 NARROW = 128
 """So few features are no vocabulary. A pool holds them dense, in whichever form they come."""
 
+SMALL_VALUES, LARGE_VALUES = 2**16, 2**20
+"""A pass over a pool pays for each segment about as much as for the values of a small one."""
+
 
 class Bags:
     """Bag `i` is `instances[offsets[i]:offsets[i + 1]]`.
@@ -156,49 +159,49 @@ def _checked(number: int, bag: ArrayLike) -> Rows:
 
 
 class Pool:
-    """Segments of bags, numbered in upload order. They are never copied or joined.
+    """Segments of bags, numbered in upload order. Small ones are joined; large ones are never copied.
 
     Other threads may read while one appends. Work may be interrupted before each read.
     """
 
     def __init__(self, *segments: Bags) -> None:
-        self._segments: list[Bags] = []
-        self._starts = [0]
-        for segment in segments:
-            self.append(segment)
+        self._layout: tuple[list[int], list[Bags]] = [0], []  # each segment's start, and the segments
+        self.append(*segments)
 
-    def append(self, bags: Bags) -> None:
-        if not len(bags):
-            return
-        if bags.width <= NARROW:
-            bags = bags.in_form(sparse=False)
-        if self._segments and bags.sparse != self.sparse:
-            pool = layout_of(self._segments[0].instances)
-            raise ValueError(f"the bags are {layout_of(bags.instances)}, but the pool is {pool}")
-        if self._segments and bags.width != self.width:
-            raise ValueError(f"the bags have {bags.width} features, but the pool has {self.width}")
-        self._segments.append(bags)
-        self._starts.append(len(self) + len(bags))
+    def append(self, *segments: Bags) -> None:
+        new = [bags.in_form(sparse=False) if bags.width <= NARROW else bags for bags in segments if len(bags)]
+        old = self._layout[1]
+        for bags in new:
+            first = (old or new)[0]
+            if bags.sparse != first.sparse:
+                pool = layout_of(first.instances)
+                raise ValueError(f"the bags are {layout_of(bags.instances)}, but the pool is {pool}")
+            if bags.width != first.width:
+                raise ValueError(f"the bags have {bags.width} features, but the pool has {first.width}")
+        if new:
+            joined = [*old[:-1], *_with_small_ones_joined([*old[-1:], *new])]
+            self._layout = offsets_of(list(map(len, joined))).tolist(), joined
 
     def __len__(self) -> int:
-        return self._starts[-1]
+        return self._layout[0][-1]
 
     def __getitem__(self, index: int) -> Rows:
         allow_interruption()
-        segment = bisect_right(self._starts, index) - 1
-        return self._segments[segment][index - self._starts[segment]]
+        starts, segments = self._layout
+        segment = bisect_right(starts, index) - 1
+        return segments[segment][index - starts[segment]]
 
     @property
     def width(self) -> int:
-        return self._segments[0].width
+        return self._layout[1][0].width
 
     @property
     def sparse(self) -> bool:
-        return bool(self._segments) and self._segments[0].sparse
+        return any(segment.sparse for segment in self._layout[1][:1])
 
     def views(self, start: int, stop: int) -> Iterator[Bags]:
         """The bags from `start` up to `stop`, as a view of each segment that holds some."""
-        for first, segment in zip(self._starts, self._segments, strict=False):
+        for first, segment in zip(*self._layout, strict=False):
             low, high = max(start - first, 0), min(stop - first, len(segment))
             if low < high:
                 allow_interruption()
@@ -206,7 +209,24 @@ class Pool:
 
     def take(self, indices: Ints) -> Bags:
         """A copy of the chosen bags, in the order given."""
-        if len(self._segments) == 1:
+        if len(segments := self._layout[1]) == 1:
             allow_interruption()
-            return self._segments[0].take(indices)
+            return segments[0].take(indices)
         return Bags.join([self[index] for index in indices.tolist()])
+
+
+def _with_small_ones_joined(segments: Sequence[Bags]) -> Iterator[Bags]:
+    """A small segment joins the one before until that is large, whether they come together or one by one."""
+    runs: list[list[Bags]] = []
+    values = LARGE_VALUES
+    for bags in segments:
+        if bags.instances.size > SMALL_VALUES or values >= LARGE_VALUES:
+            runs.append([])
+            values = 0
+        runs[-1].append(bags)
+        values += bags.instances.size
+    for first, *others in runs:
+        if others:
+            sizes = np.concatenate([bags.sizes for bags in (first, *others)])
+            first = Bags(stacked([bags.instances for bags in (first, *others)]), offsets_of(sizes))
+        yield first

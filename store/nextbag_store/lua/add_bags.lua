@@ -1,6 +1,6 @@
--- Registers request.segment, which holds request.bag_ids, and records the labels that came with the upload.
+-- Registers request.segment and records the labels that came with it.
+-- Its ids are request.bag_ids, or those that were reserved for request.upload.
 
-local STEP = 1000 -- arguments for one command, well inside Lua's stack
 local segment, bag_ids, first = request.segment, request.bag_ids, count('bags')
 
 local features = tonumber(redis.call('HGET', key('info'), 'features'))
@@ -10,13 +10,12 @@ if segment and features and (features ~= segment.features or is_sparse ~= (segme
 elseif segment and not all_pinned(segment.blobs) then
   return refuse('unpinned')
 end
-for start = 1, #bag_ids, STEP do
-  local ids = { unpack(bag_ids, start, math.min(start + STEP - 1, #bag_ids)) }
-  for _, number in ipairs(redis.call('HMGET', key('bag-numbers'), unpack(ids))) do
-    if number then
-      return refuse('already_there')
-    end
-  end
+if request.upload and redis.call('DEL', under_way_key(request.upload)) == 0 then
+  return refuse('unpinned')
+end
+local clash = clash_among(bag_ids)
+if clash then
+  return refuse(clash)
 end
 for _, answer in ipairs(request.labels) do
   answer.bag = answer.bag or first + answer.position
@@ -30,18 +29,14 @@ for _, answer in ipairs(request.labels) do
 end
 
 if segment then
-  for start = 1, #bag_ids, STEP do
-    local pairs_of_id_and_number = {}
-    for position = start, math.min(start + STEP - 1, #bag_ids) do
-      pairs_of_id_and_number[2 * (position - start) + 1] = bag_ids[position]
-      pairs_of_id_and_number[2 * (position - start) + 2] = string.format('%d', first + position - 1)
-    end
-    redis.call('HSET', key('bag-numbers'), unpack(pairs_of_id_and_number))
+  enter(bag_ids, '', first)
+  if request.upload then
+    redis.call('HSET', key('uploads'), request.upload, first)
   end
   for _, position in ipairs(segment.deleted or {}) do
     redis.call('HSET', key('states'), first + position, 'deleted')
     redis.call('HINCRBY', key('counts'), 'deleted', 1)
-    redis.call('HDEL', key('bag-numbers'), '') -- the id of every deleted bag
+    redis.call('HDEL', key('bag-numbers'), '')
   end
   if segment.sparse then
     redis.call('HSET', key('info'), 'sparse', 1)

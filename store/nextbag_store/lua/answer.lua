@@ -2,7 +2,7 @@
 
 local seen_refs = {}
 for position, answer in ipairs(request.answers) do
-  answer.bag = tonumber(redis.call('HGET', key('bag-numbers'), answer.bag_id))
+  answer.bag = number_of(answer.bag_id)
   if not answer.bag then
     return refuse('unknown_bag', position - 1)
   elseif answer.ref and (seen_refs[answer.ref] or contradicts_its_ref(answer)) then

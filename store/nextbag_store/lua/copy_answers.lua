@@ -2,7 +2,7 @@
 
 local takes, copied = {}, 0
 for _, answer in ipairs(request.answers) do
-  answer.bag = tonumber(redis.call('HGET', key('bag-numbers'), answer.bag_id))
+  answer.bag = number_of(answer.bag_id)
   if answer.bag and takes[answer.bag] == nil then
     takes[answer.bag] = redis.call('ZLEXCOUNT', key('history'), '(' .. answer.bag .. ':', '(' .. answer.bag .. ';') == 0
   end

@@ -43,6 +43,20 @@ local function count(name)
   return tonumber(redis.call('HGET', key('counts'), name)) or 0
 end
 
+-- An id's entry is its bag's number, or a large upload's name and a position there. That counts once it is in.
+local function number_in(entry)
+  if not entry or tonumber(entry) then
+    return tonumber(entry)
+  end
+  local upload, position = string.match(entry, '^(.*):(%d+)$')
+  local first = redis.call('HGET', key('uploads'), upload)
+  return first and first + position or nil
+end
+
+local function number_of(bag_id)
+  return number_in(redis.call('HGET', key('bag-numbers'), bag_id))
+end
+
 -- The answers to a bag that have not been undone, oldest first.
 local function standing_answers(bag)
   return cjson.decode(redis.call('HGET', key('standing'), bag) or '[]')

@@ -4,7 +4,7 @@ for _, event in ipairs(request.events) do
   local answer = event.kind == 'undo' and event_at(event.answer)
   if event.kind == 'erased' or event.kind == 'delete' then
     append(event)
-  elseif event.kind == 'answer' and tonumber(redis.call('HGET', key('bag-numbers'), event.bag_id)) == event.bag then
+  elseif event.kind == 'answer' and number_of(event.bag_id) == event.bag then
     add_answer(event, standing_answers(event.bag))
   elseif answer and answer.kind == 'answer' then
     withdraw(answer, event.at)

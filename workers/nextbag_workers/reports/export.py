@@ -20,7 +20,6 @@ from nextbag_workers.trainer import on_the_wire
 from nextbag_workers.version import SessionVersion
 
 SLICE_BAGS = 500
-SLICE_BYTES = 16 * 1024**2
 ROW_GROUP_BAGS = 50_000
 
 # What people said has plain names; all that the model says starts with `model_`.
@@ -79,16 +78,18 @@ def _row(session: SessionVersion, bag: int, record: Record, prediction: Predicti
 
 
 def _rows(request: ReportRequest) -> Iterator[Row]:
-    session = request.session
-    for segment in session.trainer.pool.segments[: len(session.state.segments)]:
-        step = max(1, min(SLICE_BAGS, SLICE_BYTES * len(segment.numbers) // segment.feature_bytes))
-        records = segment.records()
-        for start in range(0, len(segment.numbers), step):
-            bags = list(segment.numbers[start : start + step])
-            for bag, prediction in zip(bags, session.model.explain(bags), strict=True):
-                if (row := _row(session, bag, next(records), prediction))["state"] != "deleted":
-                    yield row
-            request.job.advance(bags[-1] + 1, session.state.bags)
+    session, pool, everything = (
+        request.session,
+        request.session.trainer.pool,
+        range(request.session.state.bags),
+    )
+    records = pool.records(everything)
+    for start in everything[::SLICE_BAGS]:
+        bags = everything[start : start + SLICE_BAGS]
+        for bag, prediction in zip(bags, session.model.explain(bags), strict=True):
+            if (row := _row(session, bag, next(records), prediction))["state"] != "deleted":
+                yield row
+        request.job.advance(bags.stop, len(everything))
 
 
 def _as_json(value: Any) -> str | None:

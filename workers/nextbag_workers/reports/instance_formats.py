@@ -34,6 +34,7 @@ class ScoredBag:
     class_name: str
     instances: list[ScoredInstance]
     metas: Sequence[dict[str, Any]]  # of all its instances, also those that are left out
+    patch_size: float | None  # of a slide
     pixels: Callable[[], Point | None]  # the width and height of its picture
 
     def lacks(self, what: str) -> Conflict:
@@ -41,7 +42,7 @@ class ScoredBag:
 
 
 def _patch_side(bag: ScoredBag) -> float:
-    """Where no patch states its size, they are taken to touch."""
+    """Where a slide states no size for its patches, they are taken to touch."""
     lines = [sorted(set(axis)) for axis in zip(*(meta["coords"] for meta in bag.metas), strict=True)]
     return float(min((after - before for line in lines for before, after in pairwise(line)), default=1))
 
@@ -49,9 +50,9 @@ def _patch_side(bag: ScoredBag) -> float:
 def _outlines(bag: ScoredBag) -> Iterator[Sequence[Point]]:
     """In pixels of the whole slide or picture."""
     if bag.metas and all(_is_point(meta.get("coords")) for meta in bag.metas):
-        usual = 0 if all("size" in meta for meta in bag.metas) else _patch_side(bag)
+        side = bag.patch_size or _patch_side(bag)
         for each in bag.instances:
-            (x, y), side = each.meta["coords"], each.meta.get("size", usual)
+            x, y = each.meta["coords"]
             yield _corners((x, x + side), (y, y + side))
     elif bag.metas and all(extents(meta, "box") for meta in bag.metas) and (pixels := bag.pixels()):
         for each in bag.instances:

@@ -59,8 +59,8 @@ def _scored_bags(
             for index, score in enumerate(scores)
             if min_score is None or (score is not None and score >= min_score)
         ]
-        pixels = partial(_pixels, request, bag, record)
-        yield ScoredBag(record["bag_id"], session.classes[class_index], instances, metas, pixels)
+        side, pixels = record.get("meta", {}).get("patch_size"), partial(_pixels, request, bag, record)
+        yield ScoredBag(record["bag_id"], session.classes[class_index], instances, metas, side, pixels)
 
 
 def _mark(session: SessionVersion, mark: tuple[int, ...] | None) -> str | None:

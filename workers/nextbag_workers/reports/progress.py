@@ -9,7 +9,7 @@ from nextbag_learning import RECALL_CONFIDENCE, STABLE_THRESHOLD, checkpoints, i
 from nextbag_store.leases import BudgetStatus, budget_status
 from nextbag_store.state import SessionState
 from nextbag_workers import stopping
-from nextbag_workers.checkpoints import Checkpoint, checkpoint_at, stabilities
+from nextbag_workers.checkpoints import Checkpoint, checkpoint_at, shown_in_history, stability_between
 from nextbag_workers.recall import is_search, percent, recall_of, search_of
 from nextbag_workers.reports.audit import AnsweredAudit, past_audits
 from nextbag_workers.reports.recall_report import search_figures
@@ -85,12 +85,16 @@ def _class_counts(session: SessionVersion, labels: int) -> dict[str, int]:
 def progress(request: ReportRequest) -> dict[str, Any]:
     session, history = request.session, list[Checkpoint]()
     counts = checkpoints(len(session.lessons))
+    shown, previous = shown_in_history(counts), dict(zip(counts[1:], counts, strict=False))
+    stability: list[float | None] = []
     with request.job.holding(session.trainer.history_lock):
-        for count in counts:
-            request.job.advance(len(history), len(counts))
-            history.append(checkpoint_at(session, count))
+        for count in shown:
+            request.job.advance(len(history), len(shown))
+            history.append(checkpoint_at(session, count, validate=True))
+            before = checkpoint_at(session, previous[count]) if count in previous else None
+            stability.append(stability_between(session, before, history[-1]) if before else None)
         ended = past_audits(session)
-    stability, audit = stabilities(session, history), AnsweredAudit(session)
+    audit = AnsweredAudit(session)
     return {
         "history": [
             {
