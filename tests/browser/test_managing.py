@@ -75,7 +75,7 @@ def test_a_bag_is_found_excluded_brought_back_and_deleted(page, session):
 def test_a_session_is_backed_up_deleted_and_restored(page, client, session, truth):
     labeled = label_queries(session, truth, 4)
     shown_bag(page)
-    go_to(page, "Manage", "Back up or delete")
+    go_to(page, "Manage", "Keep or delete")
     with page.expect_download() as download:
         button(page, "Download a backup").click()
     confirm(page, "Delete the session", "Delete for good")

@@ -8,6 +8,9 @@ export const percent = (share) => `${Math.round(100 * share)}%`;
 
 export const figure = (number) => number.toFixed(2);
 
+export const bytesText = (bytes) =>
+  bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${count(Number((bytes / 1e6).toPrecision(3)))} MB`;
+
 export const moment = (time) =>
   new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 

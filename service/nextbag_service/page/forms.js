@@ -43,6 +43,23 @@ export const labeled = (title, control, hint) =>
 export const checkbox = (title, attributes) =>
   h("label.check", {}, h("input", { type: "checkbox", ...attributes }), title);
 
+let radioGroups = 0;
+
+/** `options` maps each value to its text. */
+export function radios(title, options, chosen, onchange) {
+  const name = `choice-${++radioGroups}`;
+  const choices = Object.entries(options).map(([value, text]) =>
+    checkbox(text, { type: "radio", name, value, checked: value === chosen }),
+  );
+  const element = h("fieldset", { onchange }, h("legend", {}, title), choices);
+  return {
+    element,
+    get value() {
+      return element.querySelector(":checked").value;
+    },
+  };
+}
+
 /** `options` are pairs of a value and its text. */
 export const select = (options, chosen, attributes = {}) =>
   h(

@@ -12,12 +12,17 @@ const CARDS_PER_PAGE = 24;
 export const labelChip = ({ label = null }) => label !== null && h("span.chip.strong", {}, labelText(label));
 
 function bagCard(context, bag, signal, onChange, ...below) {
+  const title = bag.meta.document?.title;
   const onclick = () => inspect(context, bag, onChange);
   return h(
     "li.card",
     {},
     thumbnail(context.api, bag, signal),
-    h("button.name.open", { title: bag.bag_id, onclick }, bagName(bag.bag_id)),
+    h(
+      "button.name.open",
+      { title: bag.bag_id, onclick },
+      typeof title === "string" ? title : bagName(bag.bag_id),
+    ),
     below,
   );
 }

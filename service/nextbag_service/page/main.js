@@ -5,6 +5,7 @@ import { Api, ApiError } from "./api.js";
 import { fill, h } from "./dom.js";
 import { askName, invitationNotice, signInForm } from "./entry.js";
 import { ANNOTATORS_VIEWS, showHeader, signOutButton } from "./header.js";
+import { importView } from "./import/view.js";
 import { labelView } from "./label/view.js";
 import { manageView } from "./manage/view.js";
 import { outboxFor } from "./outbox.js";
@@ -24,6 +25,7 @@ const VIEWS = {
   progress: progressView,
   results: resultsView,
   manage: manageView,
+  import: importView,
   sessions: sessionsView,
 };
 
@@ -39,7 +41,7 @@ function show(...content) {
 
 function chooseView(me, route) {
   const isAdmin = me.role === "admin";
-  if (isAdmin && !route.session) return { view: "sessions" };
+  if (isAdmin && !route.session) return { view: route.view === "import" ? "import" : "sessions" };
   const view = Object.hasOwn(isAdmin ? VIEWS : ANNOTATORS_VIEWS, route.view) ? route.view : "label";
   return { view, sessionId: isAdmin ? route.session : me.session };
 }

@@ -28,7 +28,7 @@ export class Bench {
   #isEnabled = false;
   #className;
   #viewer = h("span");
-  #keyButton = keyButton("Mark the key", "k", () => this.#markKey());
+  #keyButton = keyButton("Mark key instance", "k", () => this.#markKey());
   #likeButton = keyButton("More like this", "l", () => this.#searchAlike());
   #heatButton = keyButton("Heat map", "t", () => this.#toggleHeat());
 

@@ -12,6 +12,7 @@ import { glance } from "../timing.js";
 import { note } from "../widgets.js";
 import { Bench } from "./bench.js";
 import { removalButtons } from "./removal.js";
+import { toolbar } from "./toolbar.js";
 
 export const voteChips = ({ votes }) =>
   votes.map((vote) =>
@@ -81,7 +82,12 @@ export async function inspect(viewContext, row, onChange) {
   const bag = await currentBag(context, row);
   await bench.stage.draw(bag);
   const { picker } = bag.state === "excluded" ? {} : bench;
-  const tools = h("div.desk-tools", {}, bench.tools, isAdmin && instanceExport(context, bag));
+  const head = h(
+    "div.desk-head",
+    {},
+    summary(bag, session),
+    toolbar(bench.tools, isAdmin && instanceExport(context, bag)),
+  );
   const foot = h(
     "div.desk-foot",
     {},
@@ -95,7 +101,7 @@ export async function inspect(viewContext, row, onChange) {
     h(
       "div.desk",
       {},
-      h("div.desk-bag", {}, tools, bench.stage.element, bench.note.field, summary(bag, session)),
+      h("div.desk-bag", {}, head, bench.stage.element, bench.note.field),
       h("div.desk-answer", {}, picker?.element, foot),
     ),
   );

@@ -1,6 +1,7 @@
 // One bag at a time. An answer is taken only while a bag has been on the screen long enough to be seen.
 
 import { Bench } from "../desk/bench.js";
+import { toolbar } from "../desk/toolbar.js";
 import { fill, h } from "../dom.js";
 import { answerText, isAudited, plural } from "../format.js";
 import { everyClick, keyButton, listenForShortcuts } from "../keys.js";
@@ -66,7 +67,7 @@ class LabelView {
         "div.desk-bag",
         {},
         this.#banner.element,
-        h("div.desk-head", {}, this.#title, h("div.desk-tools", {}, tools, this.#guessButton)),
+        h("div.desk-head", {}, this.#title, toolbar(tools, this.#guessButton)),
         stage.element,
         note.field,
         this.#guess,

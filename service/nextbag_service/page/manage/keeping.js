@@ -1,10 +1,12 @@
 // Backing a session up, starting another on its bags, and deleting it.
 
+import { newIdempotencyKey } from "../api.js";
+import { classFields } from "../class-form.js";
 import { askFirst } from "../dialog.js";
 import { h } from "../dom.js";
 import { downloadButton } from "../downloads.js";
 import { plural } from "../format.js";
-import { actionButton, outcomeLine } from "../forms.js";
+import { actionButton, actionForm, labeled, outcomeLine, sessionIdInput } from "../forms.js";
 import { goTo } from "../route.js";
 import { card } from "../widgets.js";
 
@@ -29,10 +31,28 @@ function deletion({ api, session, signal }) {
   );
 }
 
+function anotherQuestion({ service, session }) {
+  const [id, fields] = [sessionIdInput(`${session.id}-2`), classFields(session)];
+  const idempotencyKey = newIdempotencyKey();
+  return actionForm(
+    [labeled("Name of the new session", id), fields.element],
+    "Make the session",
+    async () => {
+      const named = fields.read();
+      const classes = named.classes.length
+        ? named.classes
+        : [`not ${named.positive_class}`, named.positive_class];
+      const body = { ...named, classes, id: id.value, pool_from: session.id };
+      await service.call("POST", "/sessions", { body, idempotencyKey });
+      goTo({ session: id.value, view: "label" });
+    },
+  );
+}
+
 export function keeping(context) {
   const { api, session } = context;
   return h(
-    "div.pair",
+    "div.stack.narrow",
     {},
     card(
       "Back up",
@@ -42,6 +62,11 @@ export function keeping(context) {
         "One file holds the bags, media, answers and settings. Labeling can go on meanwhile. Restore it under Sessions, here or on another service.",
       ),
       h("div.row", {}, downloadButton(api, "Download a backup", `${session.id}.tar`, "/backup")),
+    ),
+    card(
+      "Ask another question",
+      h("p", {}, "A new session gets the same bags, unlabeled, and classes of its own."),
+      anotherQuestion(context),
     ),
     card("Delete", h("p", {}, "This erases the session with all its labels."), deletion(context)),
   );

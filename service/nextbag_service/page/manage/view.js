@@ -12,7 +12,7 @@ const TABS = {
   settings: { title: "Settings", draw: settings },
   bags: { title: "Bags", draw: bags },
   team: { title: "Team", draw: team },
-  backup: { title: "Back up or delete", draw: keeping },
+  backup: { title: "Keep or delete", draw: keeping },
 };
 
 export function manageView(context) {
