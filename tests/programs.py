@@ -7,6 +7,7 @@ from nextbag_cli.running.local_redis import VALKEY_SPEC, from_conda_forge
 SPECS = {
     "valkey-server": VALKEY_SPEC,
     "redis-server": "redis-server 8.8.*",
+    "geckodriver": "geckodriver 0.37.*",
     "weed": "seaweedfs 4.18.*",
     "docker-compose": "docker-compose 5.5.*",
 }

@@ -1,6 +1,8 @@
 import pytest
 
 from tests.browser.chromium import chromium, give_name
+from tests.hosts.nginx import SHIPPED, nginx
+from tests.servers import self_signed
 
 
 @pytest.fixture(scope="module")
@@ -39,3 +41,12 @@ def visit(browser):
 def page(visit, session):
     """The labeling view of `session`, with an admin's token."""
     return visit(session.link(), "annotator-1")
+
+
+@pytest.fixture
+def proxied(server, tmp_path):
+    """The service's address through the shipped nginx site: HTTPS, and moved under a path prefix."""
+    site = SHIPPED.read_text().replace("location / ", "location /tools/nextbag/ ")
+    self_signed(tmp_path / "nginx")
+    with nginx(tmp_path / "nginx", site.replace("http://nextbag;", "http://nextbag/;"), server.port) as port:
+        yield f"https://127.0.0.1:{port}/tools/nextbag/"

@@ -7,8 +7,8 @@ import pytest
 from playwright.sync_api import Error, expect
 
 from nextbag import Media
-from tests.browser.chromium import button, give_name, go_to, press, shown_bag
-from tests.browser.displays import picture, standing, trained_session
+from tests.browser.chromium import give_name, go_to, press, shown_bag
+from tests.browser.displays import picture, silence, standing, trained_session
 from tests.pools import witness_pool
 
 pytestmark = pytest.mark.browser
@@ -80,21 +80,20 @@ def test_the_token_travels_only_in_the_authorization_header(visit, client, serve
         assert not request.headers.get("referer")
 
 
-def test_the_page_works_behind_a_path_prefix(visit, session, server):
-    def proxy(route):
-        assert route.request.url.startswith(f"{server.url}/tools/nextbag/")
-        route.fulfill(response=route.fetch(url=route.request.url.replace("/tools/nextbag", "")))
+def test_an_invitation_works_through_an_https_proxy_under_a_path_prefix(visit, client, server, proxied):
+    session = trained_session(client, silence(2))
+    link = session.link().replace(f"{server.url}/", proxied)
+    owner = visit(f"{link}&view=manage&tab=team", ignore_https_errors=True)
+    owner.get_by_label("Annotator's name").fill("annotator-2")
+    owner.keyboard.press("Enter")
+    invitation = owner.get_by_label("Link for").input_value()
+    assert invitation.startswith(f"{proxied}#")
 
-    page = visit("about:blank")
-    page.route("**/*", proxy)
-    page.goto(session.link().replace("/#", "/tools/nextbag/#"))
-    give_name(page, "annotator-1")
-    assert press(page, "1") != shown_bag(page)
-    go_to(page, "Sessions")
-    button(page, "Invite").first.click()
-    page.keyboard.type("annotator-2\n")
-    assert page.get_by_label("Link for").input_value().startswith(f"{server.url}/tools/nextbag/#")
-    page.unroute_all(behavior="wait")
+    page = visit(invitation, ignore_https_errors=True)
+    expect(page.locator(".stage audio")).to_have_js_property("duration", 2)
+    bag_id = press(page, "1")
+    shown_bag(page)
+    assert standing(session) == [(bag_id, "negative", "annotator-2")]
 
 
 def test_the_api_reference_renders_under_its_policy(visit, server):
