@@ -1025,6 +1025,294 @@ paths:
         type: string
         minLength: 1
       example: apples
+  /v1/sessions/{session}/imports:
+    post:
+      responses:
+        '202':
+          description: Accepted
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Import'
+              example:
+                id: 5f0c2a9be1d4
+                status: running
+                created_at: '2027-01-02T10:00:00Z'
+                name: papers
+                files: 900
+                options: {}
+                done: 240
+                total: 900
+                added: 239
+                unchanged: 0
+                labeled: 0
+                problems:
+                - kind: left_out
+                  name: b.pdf
+                  message: 'papers/b.pdf has no text: it looks scanned.'
+                  parts:
+                  - 'papers/b.pdf has no text: it looks scanned.'
+                problem_count: 1
+                understood:
+                  summary:
+                  - - format
+                    - PDF files
+                  classes:
+                  - negative
+                  - positive
+                  positive_class: positive
+                  multi_label: false
+                columns: null
+                tables: []
+                preview: null
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: Upload files, and have the workers import them
+      description: 'Each file is a part named `files`, whose filename is its path within the folder. Repeat a part
+        for an
+
+        option that is a list. Bags can be labeled as soon as they are added. The files are removed at the end.'
+      tags:
+      - Imports
+      operationId: start_import
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        description: Sending the same request again with the same key changes nothing.
+        schema:
+          type: string
+          maxLength: 200
+      requestBody:
+        required: true
+        content:
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/ImportOptionsForm'
+            example:
+              files:
+              - (the file's bytes)
+    parameters:
+    - in: path
+      name: session
+      required: true
+      schema:
+        type: string
+        minLength: 1
+      example: apples
+    get:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Imports'
+              example:
+                imports:
+                - id: 5f0c2a9be1d4
+                  status: running
+                  created_at: '2027-01-02T10:00:00Z'
+                  name: papers
+                  files: 900
+                  options: {}
+                  done: 240
+                  total: 900
+                  added: 239
+                  unchanged: 0
+                  labeled: 0
+                  problems:
+                  - kind: left_out
+                    name: b.pdf
+                    message: 'papers/b.pdf has no text: it looks scanned.'
+                    parts:
+                    - 'papers/b.pdf has no text: it looks scanned.'
+                  problem_count: 1
+                  understood:
+                    summary:
+                    - - format
+                      - PDF files
+                    classes:
+                    - negative
+                    - positive
+                    positive_class: positive
+                    multi_label: false
+                  columns: null
+                  tables: []
+                  preview: null
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: List the imports of the last week, newest first, each with its first ten problems
+      tags:
+      - Imports
+      operationId: list_imports
+  /v1/sessions/{session}/imports/{import_id}:
+    get:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Import'
+              example:
+                id: 5f0c2a9be1d4
+                status: running
+                created_at: '2027-01-02T10:00:00Z'
+                name: papers
+                files: 900
+                options: {}
+                done: 240
+                total: 900
+                added: 239
+                unchanged: 0
+                labeled: 0
+                problems:
+                - kind: left_out
+                  name: b.pdf
+                  message: 'papers/b.pdf has no text: it looks scanned.'
+                  parts:
+                  - 'papers/b.pdf has no text: it looks scanned.'
+                problem_count: 1
+                understood:
+                  summary:
+                  - - format
+                    - PDF files
+                  classes:
+                  - negative
+                  - positive
+                  positive_class: positive
+                  multi_label: false
+                columns: null
+                tables: []
+                preview: null
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: Get an import's progress and its first thousand problems
+      description: 'It ends as `done`, `failed` or `cancelled`. A preview is `waiting` instead, with what was understood
+        or
+
+        with an error, and is cancelled after a day.'
+      tags:
+      - Imports
+      operationId: get_import
+    parameters:
+    - in: path
+      name: session
+      required: true
+      schema:
+        type: string
+        minLength: 1
+      example: apples
+    - in: path
+      name: import_id
+      required: true
+      schema:
+        type: string
+        minLength: 1
+      example: 5f0c2a9be1d4
+    put:
+      responses:
+        '202':
+          description: Accepted
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Import'
+              example:
+                id: 5f0c2a9be1d4
+                status: running
+                created_at: '2027-01-02T10:00:00Z'
+                name: papers
+                files: 900
+                options: {}
+                done: 240
+                total: 900
+                added: 239
+                unchanged: 0
+                labeled: 0
+                problems:
+                - kind: left_out
+                  name: b.pdf
+                  message: 'papers/b.pdf has no text: it looks scanned.'
+                  parts:
+                  - 'papers/b.pdf has no text: it looks scanned.'
+                problem_count: 1
+                understood:
+                  summary:
+                  - - format
+                    - PDF files
+                  classes:
+                  - negative
+                  - positive
+                  positive_class: positive
+                  multi_label: false
+                columns: null
+                tables: []
+                preview: null
+        default:
+          $ref: '#/components/responses/Problem'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ImportOptions'
+            example:
+              text_column:
+              - title
+              - abstract
+              encoding: cp1252
+      summary: Go on after a preview, with options that replace the earlier ones
+      description: Without `preview`, the files are imported.
+      tags:
+      - Imports
+      operationId: resume_import
+    delete:
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Import'
+              example:
+                id: 5f0c2a9be1d4
+                status: running
+                created_at: '2027-01-02T10:00:00Z'
+                name: papers
+                files: 900
+                options: {}
+                done: 240
+                total: 900
+                added: 239
+                unchanged: 0
+                labeled: 0
+                problems:
+                - kind: left_out
+                  name: b.pdf
+                  message: 'papers/b.pdf has no text: it looks scanned.'
+                  parts:
+                  - 'papers/b.pdf has no text: it looks scanned.'
+                problem_count: 1
+                understood:
+                  summary:
+                  - - format
+                    - PDF files
+                  classes:
+                  - negative
+                  - positive
+                  positive_class: positive
+                  multi_label: false
+                columns: null
+                tables: []
+                preview: null
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: Cancel an import, unless it has ended
+      description: The bags that it has added stay.
+      tags:
+      - Imports
+      operationId: cancel_import
   /v1/sessions/{session}/next-query:
     get:
       parameters:
@@ -2044,6 +2332,7 @@ paths:
           - csv
           - jsonl
           - parquet
+          - ris
         required: false
       responses:
         '200':
@@ -2064,6 +2353,11 @@ paths:
                 type: string
                 format: binary
               example: (the file's bytes)
+            application/x-research-info-systems:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
         default:
           $ref: '#/components/responses/Problem'
       summary: Download every bag's label, prediction and key instances
@@ -2079,6 +2373,45 @@ paths:
         type: string
         minLength: 1
       example: apples
+    post:
+      parameters:
+      - in: query
+        name: wait
+        description: Seconds to wait for a model that includes every acknowledged write.
+        schema:
+          type: number
+          default: 5.0
+          minimum: 0.0
+          maximum: 300.0
+        required: false
+      responses:
+        '200':
+          description: The file.
+          content:
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: Get a table or a file of references back with each record's label and prediction added
+      description: 'Send one CSV, TSV, Excel or RIS file, with the options that it was imported with. MEDLINE and
+        the other
+
+        tagged forms come back as RIS. Nothing is kept.'
+      tags:
+      - Results
+      operationId: label_own_file
+      requestBody:
+        required: true
+        content:
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/TableOptionsForm'
+            example:
+              files:
+              - (the file's bytes)
   /v1/sessions/{session}/report:
     get:
       parameters:
@@ -2792,6 +3125,8 @@ tags:
   description: The pool, and what annotators see of it.
 - name: Media
   description: What annotators look at or listen to.
+- name: Imports
+  description: Files that the workers make into bags, as `nextbag import` does.
 - name: Queries
   description: Which bag to label next, and who has which.
 - name: Answers
@@ -3630,6 +3965,434 @@ components:
       - content_type
       - size
       - url
+      additionalProperties: false
+    ImportOptionsForm:
+      type: object
+      properties:
+        bag_column:
+          type: string
+          minLength: 1
+          maxLength: 1024
+        text_column:
+          type: array
+          minItems: 0
+          maxItems: 65536
+          items:
+            type: string
+            minLength: 1
+            maxLength: 1024
+        sheet:
+          type: string
+          minLength: 1
+          maxLength: 1024
+        encoding:
+          type: string
+          minLength: 1
+          maxLength: 200
+        preview:
+          type: boolean
+          description: 'Store nothing: show what is understood, and wait.'
+        set_classes:
+          type: boolean
+          description: A session with no bags takes the classes that a new one would get for this input.
+        label_column:
+          type: string
+          minLength: 1
+          maxLength: 1024
+        group_column:
+          type: string
+          minLength: 1
+          maxLength: 1024
+        meta_columns:
+          type: array
+          minItems: 0
+          maxItems: 65536
+          items:
+            type: string
+            minLength: 1
+            maxLength: 1024
+        feature_columns:
+          type: array
+          minItems: 0
+          maxItems: 65536
+          items:
+            type: string
+            minLength: 1
+            maxLength: 1024
+        pattern:
+          type: string
+          minLength: 1
+          maxLength: 1024
+        bag_per_folder:
+          type: boolean
+        labels:
+          type: string
+          minLength: 1
+          maxLength: 1024
+          description: The name of one of the files.
+        labels_by_prefix:
+          type: boolean
+        labels_from_folders:
+          type: boolean
+        classes:
+          type: array
+          minItems: 0
+          maxItems: 256
+          items:
+            type: string
+            minLength: 1
+            maxLength: 200
+        positive:
+          type: string
+          minLength: 1
+          maxLength: 200
+        relabel:
+          type: array
+          minItems: 0
+          maxItems: 65536
+          items:
+            type: string
+            pattern: '[^=]*='
+        multi_label:
+          type: boolean
+        media:
+          type: string
+          minLength: 1
+          maxLength: 1024
+          description: The name of a folder among the files.
+        featurizer:
+          type: string
+          minLength: 1
+          maxLength: 200
+        split:
+          type: string
+          enum:
+          - sentences
+          - paragraphs
+        describe:
+          type: array
+          minItems: 0
+          maxItems: 256
+          description: WORDS for the positive class, or CLASS=WORDS.
+          items:
+            type: string
+            minLength: 1
+            maxLength: 2000
+        strategy:
+          type: string
+          enum:
+          - simple_margin
+          - random
+          - most_positive
+        files:
+          type: array
+          items:
+            type: string
+            format: binary
+      required:
+      - files
+      additionalProperties: false
+    ImportProblem:
+      type: object
+      properties:
+        kind:
+          type: string
+          enum:
+          - error
+          - left_out
+          - without_media
+          - duplicate
+          - kept_label
+          - suspect_value
+        name:
+          type:
+          - string
+          - 'null'
+          description: The file or the bag.
+        message:
+          type: string
+        parts:
+          type: array
+          description: The message as runs of text and, for each option that it names, `{option, value}`.
+          items: {}
+      required:
+      - kind
+      - message
+      - name
+      - parts
+      additionalProperties: false
+    Understood:
+      type: object
+      properties:
+        summary:
+          type: array
+          description: Names and values.
+          items:
+            type: array
+            items:
+              type: string
+        classes:
+          type: array
+          items:
+            type: string
+        positive_class:
+          type:
+          - string
+          - 'null'
+        multi_label:
+          type: boolean
+      required:
+      - classes
+      - multi_label
+      - positive_class
+      - summary
+      additionalProperties: false
+    Columns:
+      type: object
+      properties:
+        names:
+          type: array
+          items:
+            type: string
+        roles:
+          type: object
+          description: Empty if an error stopped the reading.
+          additionalProperties:
+            type: string
+            enum:
+            - bag
+            - label
+            - group
+            - text
+            - feature
+            - meta
+      required:
+      - names
+      - roles
+      additionalProperties: false
+    Preview:
+      type: object
+      properties:
+        session:
+          type: string
+          description: An unlisted session, for `/display` and `/media`.
+        bag_ids:
+          type: array
+          items:
+            type: string
+      required:
+      - bag_ids
+      - session
+      additionalProperties: false
+    Import:
+      type: object
+      properties:
+        id:
+          type: string
+        status:
+          type: string
+          enum:
+          - queued
+          - running
+          - waiting
+          - done
+          - failed
+          - cancelled
+        created_at:
+          type: string
+          format: date-time
+        name:
+          type: string
+          description: Of the file or folder.
+        files:
+          type: integer
+        options:
+          type: object
+          additionalProperties: {}
+        done:
+          type: integer
+        total:
+          type:
+          - integer
+          - 'null'
+          description: Bags. Null until they are known.
+        added:
+          type: integer
+        unchanged:
+          type: integer
+        labeled:
+          type: integer
+        problems:
+          description: An error comes first.
+          type: array
+          items:
+            $ref: '#/components/schemas/ImportProblem'
+        problem_count:
+          type: integer
+        understood:
+          anyOf:
+          - $ref: '#/components/schemas/Understood'
+          - type: 'null'
+        columns:
+          anyOf:
+          - $ref: '#/components/schemas/Columns'
+          - type: 'null'
+        tables:
+          type: array
+          description: Files that could be `labels`.
+          items:
+            type: string
+        preview:
+          anyOf:
+          - $ref: '#/components/schemas/Preview'
+          - type: 'null'
+      required:
+      - added
+      - columns
+      - created_at
+      - done
+      - files
+      - id
+      - labeled
+      - name
+      - options
+      - preview
+      - problem_count
+      - problems
+      - status
+      - tables
+      - total
+      - unchanged
+      - understood
+      additionalProperties: false
+    Imports:
+      type: object
+      properties:
+        imports:
+          type: array
+          items:
+            $ref: '#/components/schemas/Import'
+      required:
+      - imports
+      additionalProperties: false
+    ImportOptions:
+      type: object
+      properties:
+        bag_column:
+          type: string
+          minLength: 1
+          maxLength: 1024
+        text_column:
+          type: array
+          minItems: 0
+          maxItems: 65536
+          items:
+            type: string
+            minLength: 1
+            maxLength: 1024
+        sheet:
+          type: string
+          minLength: 1
+          maxLength: 1024
+        encoding:
+          type: string
+          minLength: 1
+          maxLength: 200
+        preview:
+          type: boolean
+          description: 'Store nothing: show what is understood, and wait.'
+        set_classes:
+          type: boolean
+          description: A session with no bags takes the classes that a new one would get for this input.
+        label_column:
+          type: string
+          minLength: 1
+          maxLength: 1024
+        group_column:
+          type: string
+          minLength: 1
+          maxLength: 1024
+        meta_columns:
+          type: array
+          minItems: 0
+          maxItems: 65536
+          items:
+            type: string
+            minLength: 1
+            maxLength: 1024
+        feature_columns:
+          type: array
+          minItems: 0
+          maxItems: 65536
+          items:
+            type: string
+            minLength: 1
+            maxLength: 1024
+        pattern:
+          type: string
+          minLength: 1
+          maxLength: 1024
+        bag_per_folder:
+          type: boolean
+        labels:
+          type: string
+          minLength: 1
+          maxLength: 1024
+          description: The name of one of the files.
+        labels_by_prefix:
+          type: boolean
+        labels_from_folders:
+          type: boolean
+        classes:
+          type: array
+          minItems: 0
+          maxItems: 256
+          items:
+            type: string
+            minLength: 1
+            maxLength: 200
+        positive:
+          type: string
+          minLength: 1
+          maxLength: 200
+        relabel:
+          type: array
+          minItems: 0
+          maxItems: 65536
+          items:
+            type: string
+            pattern: '[^=]*='
+        multi_label:
+          type: boolean
+        media:
+          type: string
+          minLength: 1
+          maxLength: 1024
+          description: The name of a folder among the files.
+        featurizer:
+          type: string
+          minLength: 1
+          maxLength: 200
+        split:
+          type: string
+          enum:
+          - sentences
+          - paragraphs
+        describe:
+          type: array
+          minItems: 0
+          maxItems: 256
+          description: WORDS for the positive class, or CLASS=WORDS.
+          items:
+            type: string
+            minLength: 1
+            maxLength: 2000
+        strategy:
+          type: string
+          enum:
+          - simple_margin
+          - random
+          - most_positive
       additionalProperties: false
     KeyInstance:
       type: object
@@ -4471,6 +5234,37 @@ components:
       - bags
       - model_version
       - stale
+      additionalProperties: false
+    TableOptionsForm:
+      type: object
+      properties:
+        bag_column:
+          type: string
+          minLength: 1
+          maxLength: 1024
+        text_column:
+          type: array
+          minItems: 0
+          maxItems: 65536
+          items:
+            type: string
+            minLength: 1
+            maxLength: 1024
+        sheet:
+          type: string
+          minLength: 1
+          maxLength: 1024
+        encoding:
+          type: string
+          minLength: 1
+          maxLength: 200
+        files:
+          type: array
+          items:
+            type: string
+            format: binary
+      required:
+      - files
       additionalProperties: false
     ScoredInstance:
       type: object

@@ -1,10 +1,24 @@
 """Made-up documents of each kind, for the tests and for timing the readers."""
 
+import random
+import string
 from collections.abc import Sequence
 from email.message import EmailMessage
 from pathlib import Path
 
 import docx
+
+SENTENCES = 16
+PAGE_LINES = 60
+_FORMS = {
+    "html": ("<title>A title</title>", "<h2>{1}</h2><p>{2} <a href='#'>{0}</a></p>\n"),
+    "csv": ("Title,Authors,Year,Journal,DOI,Abstract\n", '{1},"Ng, A.; Li, B.",2020,Pumps,{0},{2}\n'),
+    "ris": (
+        "",
+        "TY  - JOUR\nTI  - {1}\nAU  - Ng, A.\nAU  - Li, B.\nPY  - 2020\nT2  - Pumps\nDO  - {0}\nAB  - {2}\n"
+        "KW  - seals\nKW  - cold\nKW  - leaks\nVL  - 4\nSP  - 1\nLA  - English\nER  - \n\n",
+    ),
+}
 
 
 def write_pdf(path: Path, pages: Sequence[Sequence[str]], title: str = "", author: str = "") -> Path:
@@ -48,3 +62,29 @@ def mail(subject: str, body: str, subtype: str = "plain", charset: str = "utf-8"
     message["Date"] = "Mon, 04 Mar 2024 10:00:00 +0000"
     message.set_content(body, subtype, charset)
     return message
+
+
+def _sentences(count: int) -> list[str]:
+    rng = random.Random(0)
+    words = ["".join(rng.choices(string.ascii_lowercase, k=rng.randint(2, 10))) for _ in range(5000)]
+    return [" ".join(rng.choices(words, k=12)).capitalize() + "." for _ in range(count)]
+
+
+def write_documents(path: Path, records: int, kind: str) -> None:
+    """As much text as that many abstracts, in one file of a kind, or in a folder of e-mails or texts."""
+    lines = _sentences(records * SENTENCES)
+    paragraphs = [lines[at : at + SENTENCES] for at in range(0, len(lines), SENTENCES)]
+    papers = [(f"10.1/{at}", title, " ".join(rest)) for at, (title, *rest) in enumerate(paragraphs)]
+    if kind == "pdf":
+        write_pdf(path, [lines[at : at + PAGE_LINES] for at in range(0, len(lines), PAGE_LINES)], "A title")
+    elif kind == "docx":
+        write_word(path, "A title", [text for *_, text in papers])
+    elif kind in ("eml", "txt"):
+        path.mkdir()
+        for at, (_, title, text) in enumerate(papers):
+            (path / f"{at}.{kind}").write_text(mail(title, text).as_string() if kind == "eml" else text)
+    elif kind == "mbox":
+        path.write_text("".join(f"From desk\n{mail(title, text).as_string()}\n" for _, title, text in papers))
+    else:
+        head, record = _FORMS[kind]
+        path.write_text(head + "".join(record.format(*paper, at) for at, paper in enumerate(papers, 1)))

@@ -14,6 +14,7 @@ COMMANDS = {
     "api": "parts:api",
     "worker": "parts:worker",
     "import": "import_:command",
+    "imports": "imports:command",
     "refeaturize": "refeaturize:command",
     "sessions": "sessions:command",
     "bags": "bags:command",

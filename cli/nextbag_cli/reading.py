@@ -12,6 +12,7 @@ from nextbag.reading import Source
 from nextbag_cli.options import Command, option, options, split_names
 from nextbag_cli.output import as_text
 from nextbag_ingest.featurizers import FEATURIZERS
+from nextbag_schemas.options import STRATEGIES
 
 INCOMPLETE_STATUS = 3  # 1 is a failure, and 2 a wrong command line
 
@@ -121,6 +122,16 @@ def _gathering(names: list[str]) -> Callable[[Command], Command]:
 
 # A command gets these options as `reading`, for `nextbag.read(path, **reading)`.
 reader_options = _gathering(list(_OPTIONS))
+table_options = _gathering(["bag_column", "text_column", "sheet", "encoding"])
+setting_options = options(
+    option(
+        "--describe",
+        metavar="WORDS",
+        multiple=True,
+        help="What you look for among documents. CLASS=WORDS describes another class. Repeatable.",
+    ),
+    option("--strategy", type=click.Choice(STRATEGIES), help="How the session chooses the next bag."),
+)
 encoding_option = option(_OPTIONS["encoding"][0], **_OPTIONS["encoding"][1])
 feature_options = _gathering([name for name in _OPTIONS if name not in _ABOUT_LABELS])
 
@@ -133,7 +144,7 @@ def echo_summary(lines: dict[str, str], *, err: bool = False) -> None:
 
 def as_flag(name: str, value: str | None) -> str:
     """An option of `nextbag.read` as it is typed in a shell."""
-    flag = _OPTIONS[name][0]
+    flag = _OPTIONS[name][0] if name in _OPTIONS else f"--{name}"
     return flag if value is None else f"{flag}{'=' if value.startswith('-') else ' '}{shlex.quote(value)}"
 
 

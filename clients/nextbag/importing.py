@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from operator import attrgetter
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     import nextbag_ingest
 
 T = TypeVar("T")
+Describe = str | Sequence[str]
+"""Words for the positive class, or `CLASS=WORDS` for any."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,21 +85,32 @@ def read_for(session: Session | None, data: Any, **options: Any) -> Source:
 
 
 @using_ingest()
-def import_source(client: Client, session_id: str, source: Source, *, progress: bool = True) -> Imported:
+def import_source(
+    client: Client,
+    session_id: str,
+    source: Source,
+    *,
+    describe: Describe = (),
+    strategy: str | None = None,
+    progress: bool = True,
+) -> Imported:
     """Upload what `read_for` gave, making the session if it is missing. Safe to repeat."""
     session, numbers = find_session(client, session_id), range(len(source))
-    plan = _plan(session, source)
+    plan, changes = _plan(session, source), _changes(session, source, describe, strategy)
     due = plan.due(numbers)
     bags = counted(source, source.ingested.inspected(due), len(due), progress)
     first = list(islice(bags, 1))  # An input with no readable bag leaves no session behind.
-    session = _session_for(client, session_id, session, source.ingested)
+    session = _updated(session, changes) if session else client.create_session(session_id, **changes)
     counts = plan.store(_OverHttp(session), numbers, chain(first, bags))
     return Imported(*_outcome(source, plan, counts), session)
 
 
 @using_ingest()
-def rehearse(session: Session | None, source: Source, *, progress: bool = True) -> Outcome:
+def rehearse(
+    session: Session | None, source: Source, *, describe: Describe = (), progress: bool = True
+) -> Outcome:
     """A dry run of `import_source`: it reads every bag and sends nothing. None is a new session."""
+    _changes(session, source, describe, None)
     plan, numbers = _plan(session, source), range(len(source))
     due = plan.due(numbers)
     bags = counted(source, source.ingested.rehearse(due), len(due), progress)
@@ -105,11 +118,18 @@ def rehearse(session: Session | None, source: Source, *, progress: bool = True) 
 
 
 def import_data(
-    client: Client, session_id: str, data: Any, *, progress: bool = True, **options: Any
+    client: Client,
+    session_id: str,
+    data: Any,
+    *,
+    describe: Describe = (),
+    strategy: str | None = None,
+    progress: bool = True,
+    **options: Any,
 ) -> Imported:
     """`nextbag import` in one call. `data` and `options` are those of `read`."""
     source = read_for(find_session(client, session_id), data, **options)
-    return import_source(client, session_id, source, progress=progress)
+    return import_source(client, session_id, source, describe=describe, strategy=strategy, progress=progress)
 
 
 @using_ingest()
@@ -125,26 +145,18 @@ def predict(session: Session, source: Source, *, progress: bool = True) -> repli
     return session.predict(Bag(bag.bag_id, bag.instances, instance_meta=bag.instance_meta) for bag in bags)
 
 
-def _session_for(
-    client: Client, session_id: str, session: Session | None, source: nextbag_ingest.Source
-) -> Session:
-    from nextbag_ingest import record_of
+def _changes(session: Session | None, source: Source, describe: Describe, strategy: str | None) -> Any:
+    from nextbag_ingest import session_changes
 
-    record = record_of(source)
-    if session is None:
-        classes = source.labels.classes
-        return client.create_session(
-            session_id,
-            classes=list(classes.names),
-            positive_class=classes.positive,
-            multi_label=classes.multi_label,
-            featurizer=record,
-        )
+    listed = [describe] if isinstance(describe, str) else describe
+    return session_changes(source.ingested, _destination(session) if session else None, listed, strategy)
+
+
+def _updated(session: Session, changes: Any) -> Session:
     status = session.status()
-    if status.counts.bags:
-        _destination(session).check_featurizer(source)
-    elif status.featurizer != record:
-        session.update(featurizer=record)
+    changes |= {"descriptions": status.descriptions | changes.get("descriptions", {})}
+    if changed := {name: value for name, value in changes.items() if getattr(status, name) != value}:
+        session.update(**changed)
     return session
 
 

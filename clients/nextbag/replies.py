@@ -295,6 +295,55 @@ class Progress(_Reply):
 
 
 @dataclass(frozen=True, kw_only=True)
+class ImportProblem(_Reply):
+    kind: str
+    name: str | None
+    message: str
+    parts: list[Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Understood(_Reply):
+    summary: list[list[str]]
+    classes: list[str]
+    positive_class: str | None
+    multi_label: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Columns(_Reply):
+    names: list[str]
+    roles: dict[str, str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Preview(_Reply):
+    session: str
+    bag_ids: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Import(_Reply):
+    id: str
+    status: str
+    created_at: datetime
+    name: str
+    files: int
+    options: dict[str, Any]
+    done: int
+    total: int | None
+    added: int
+    unchanged: int
+    labeled: int
+    problems: list[ImportProblem]
+    problem_count: int
+    understood: Understood | None
+    columns: Columns | None
+    tables: list[str]
+    preview: Preview | None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Job(_Reply):
     id: str
     name: str

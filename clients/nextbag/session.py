@@ -16,6 +16,8 @@ from nextbag.bag import Label, Marks, Media, id_text
 from nextbag.chunks import NPZ_TYPE, Bags, Chunk, npz_chunks
 from nextbag.errors import Conflict, InputError, NotFound
 from nextbag.examples import example_body
+from nextbag.forms import files_under, form
+from nextbag.imports import Imports, on_the_wire
 from nextbag.media import MediaInfo, send_media
 from nextbag.settings import Changes
 from nextbag.transport import Transport, given
@@ -58,6 +60,7 @@ class Session:
 
     def __init__(self, transport: Transport, session_id: str) -> None:
         self.id = session_id
+        self.imports = Imports(self._call)
         self._transport = transport
         self._path = f"/v1/sessions/{quote(session_id, safe='')}"
 
@@ -365,17 +368,38 @@ class Session:
             scored.take(reply, replies.Prediction.from_json)
         return scored
 
-    def _download(self, path: str, params: Mapping[str, Any], target: StrPath) -> replies.Download:
-        headers = self._transport.download(self._path + path, params, Path(target))
+    def _download(
+        self, path: str, params: Mapping[str, Any], target: StrPath, **body: Any
+    ) -> replies.Download:
+        headers = self._transport.download(self._path + path, params, Path(target), **body)
         return replies.Download(
             model_version=int(headers["Nextbag-Model-Version"]), stale=headers["Nextbag-Stale"] == "true"
         )
 
-    def export(self, path: StrPath, *, wait: float = RESULT_WAIT_SECONDS) -> replies.Download:
-        """Writes every bag's label and prediction to a .csv, .jsonl or .parquet file."""
-        suffix = Path(path).suffix.lower()
-        if suffix not in (".csv", ".jsonl", ".parquet"):
-            raise InputError(f"Cannot tell the format of {path}: end its name in .csv, .jsonl or .parquet.")
+    def export(
+        self,
+        path: StrPath,
+        *,
+        source: StrPath | None = None,
+        wait: float = RESULT_WAIT_SECONDS,
+        **options: Any,
+    ) -> replies.Download:
+        """Writes every bag's label and prediction to a .csv, .jsonl, .parquet or .ris file.
+
+        With `source`, it writes a copy of that table or file of references with them added. `options` then
+        say how it was imported: `bag_column`, `text_column`, `sheet` and `encoding`.
+        """
+        suffix, options = Path(path).suffix.lower(), on_the_wire(options)
+        if source is not None:
+            if suffix not in (Path(source).suffix.lower(), ".ris"):
+                raise InputError(f"A copy of {source} is of the same kind, so {path} needs the same ending.")
+            return self._download("/export", {"wait": wait}, path, **form(files_under(source), options))
+        if options:
+            raise InputError((next(iter(options)), None), " needs ", ("source", None))
+        if suffix not in (".csv", ".jsonl", ".parquet", ".ris"):
+            raise InputError(
+                f"Cannot tell the format of {path}: end its name in .csv, .jsonl, .parquet or .ris."
+            )
         return self._download("/export", {"format": suffix[1:], "wait": wait}, path)
 
     def export_instances(

@@ -189,11 +189,21 @@ class Transport:
         for page in self.pages(path, given(**params)):
             yield from page[name]
 
-    def download(self, path: str, params: Mapping[str, Any], target: Path) -> httpx.Headers:
+    def download(
+        self,
+        path: str,
+        params: Mapping[str, Any],
+        target: Path,
+        content: Callable[[], Iterable[bytes]] | None = None,
+        content_type: str = "",
+    ) -> httpx.Headers:
+        method, headers = ("POST", {"Content-Type": content_type}) if content else ("GET", {})
+
         def attempt() -> httpx.Headers:
+            body = content() if content else None
             with (
                 written_whole(target) as unfinished,
-                self._http.stream("GET", path, params=params) as response,
+                self._http.stream(method, path, params=params, content=body, headers=headers) as response,
             ):
                 _raise_for_problem(response)
                 with unfinished.open("wb") as file:

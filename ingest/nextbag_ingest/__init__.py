@@ -1,7 +1,7 @@
 """Files to bags and media: the readers and the featurizers, and what a plug-in needs to add its own."""
 
 from nextbag_ingest.contents import Contents, Entry, Loaded, Media
-from nextbag_ingest.destination import Destination, read_for_new_session, record_of
+from nextbag_ingest.destination import Destination, read_for_new_session, record_of, session_changes
 from nextbag_ingest.errors import Option, ReadError
 from nextbag_ingest.examples import featurize_example
 from nextbag_ingest.featurizers import FeaturizerKind
@@ -35,4 +35,5 @@ __all__ = [
     "read",
     "read_for_new_session",
     "record_of",
+    "session_changes",
 ]

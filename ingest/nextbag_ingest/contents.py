@@ -95,6 +95,8 @@ class Contents:
     """
     estimate: Callable[[Sequence[int]], tuple[int, int]] | None = None
     """These bags' instances and bytes, where loading even a few bags would take too long."""
+    roles: dict[str, str] = field(default_factory=dict)
+    """Of each column of its table, or else of its table of labels."""
     unread: dict[str, ReadError] = field(default_factory=dict)
     """A folder's files that might have been bags, by name."""
 

@@ -9,6 +9,7 @@ import orjson
 
 from nextbag_ingest import limits
 from nextbag_ingest.classes import Classes
+from nextbag_ingest.descriptions import descriptions_from
 from nextbag_ingest.errors import Option, ReadError
 from nextbag_ingest.featurizers import FEATURIZERS, Record, describe_record, same_features
 from nextbag_ingest.opening import read, read_unlabeled
@@ -104,3 +105,27 @@ def record_of(source: Source) -> Record | None:
     named = {"name": COLUMNS, COLUMNS: source.feature_names}
     fits = source.feature_names and len(orjson.dumps(named)) <= limits.META_BYTES
     return source.featurizer or (named if fits else None)
+
+
+def session_changes(
+    source: Source, destination: Destination | None, describe: Sequence[str] = (), strategy: str | None = None
+) -> dict[str, Any]:
+    """The settings that an import gives its session, which is new if there is no `destination`."""
+    classes, changes = source.labels.classes, dict[str, Any]()
+    if destination is None:
+        changes = {
+            "classes": [*classes.names],
+            "positive_class": classes.positive,
+            "multi_label": classes.multi_label,
+        }
+    if destination is None or not destination.has_bags:
+        changes["featurizer"] = record_of(source)
+    else:
+        destination.check_featurizer(source)
+    if describe:
+        if "split" not in (source.featurizer or {}):
+            raise ReadError(Option("describe"), f" is for documents, which {source.name} does not hold")
+        changes["descriptions"] = descriptions_from(describe, classes.names, classes.positive)
+        if not all(any(map(str.isalnum, words)) for words in changes["descriptions"].values()):
+            raise ReadError(Option("describe"), " needs some words")
+    return changes | ({"strategy": strategy} if strategy else {})

@@ -31,6 +31,14 @@ def read_unlabeled(data: str | PathLike[str] | Any, options: ReadOptions) -> Sou
     return Source(name, contents, ReadOptions())
 
 
+def column_names(path: Path, options: ReadOptions) -> list[str]:
+    """Of an input's table, or else of its table of labels: the answers to a question about columns."""
+    from nextbag_ingest.rows import open_table
+
+    table = path if path.is_file() and _reader(path, options) is TABLES else options.labels
+    return [] if table is None else open_table(_located(table), header_keys(options), options).names
+
+
 def _understood(data: Any, options: ReadOptions) -> tuple[str, Contents]:
     name = str(data) if isinstance(data, Path) else "The data frame"
     for option in ("labels_from_folders", "bag_per_folder"):

@@ -49,6 +49,7 @@ class Source:
         self.feature_names = contents.feature_names
         self.duplicates: dict[str, str] = {}
         """For each document that an import has found to be a copy, the bag that stands for it."""
+        self.roles = contents.roles
         self._order: list[int] | None = None
         self._sentinels = Sentinels()
         self._contents = contents

@@ -18,7 +18,12 @@ from nextbag_schemas.base import (
     rows_field,
 )
 
-EXPORT_TYPES = {"csv": "text/csv", "jsonl": "application/jsonl", "parquet": "application/vnd.apache.parquet"}
+EXPORT_TYPES = {
+    "csv": "text/csv",
+    "jsonl": "application/jsonl",
+    "parquet": "application/vnd.apache.parquet",
+    "ris": "application/x-research-info-systems",
+}
 CURRENT_MODEL = {"model_version": 17, "stale": False}
 
 

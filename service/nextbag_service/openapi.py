@@ -9,7 +9,13 @@ from flask import Flask
 from nextbag_schemas.base import Problem
 from nextbag_service.errors import PROBLEM_TYPE
 
-_PATH_EXAMPLES = {"job_id": "5f0c2a9be1d4", "session": "apples", "answer": 17, "token_id": "4f1c09b2a7d3"}
+_PATH_EXAMPLES = {
+    "import_id": "5f0c2a9be1d4",
+    "job_id": "5f0c2a9be1d4",
+    "session": "apples",
+    "answer": 17,
+    "token_id": "4f1c09b2a7d3",
+}
 
 
 class Api(flask_smorest.Api):  # type: ignore[misc]

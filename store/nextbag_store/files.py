@@ -21,6 +21,13 @@ def _sync(path: Path) -> None:
         os.close(descriptor)
 
 
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)
+
+
 class Files:
     """In a directory, which several hosts may share."""
 
@@ -51,13 +58,14 @@ class Files:
 
     @contextlib.contextmanager
     def scratch_file(self) -> Iterator[Path]:
+        """A path at which to make a file, or a folder."""
         path = self.scratch / uuid.uuid4().hex
         self._being_written.add(path)
         try:
             yield path
         finally:
             self._being_written.discard(path)
-            path.unlink(missing_ok=True)
+            _remove(path)
 
     def put(self, digest: str, written: Path) -> None:
         """Moves a scratch file into place, durably: Redis may name it as soon as this returns."""
@@ -82,4 +90,4 @@ class Files:
             with contextlib.suppress(FileNotFoundError):
                 os.utime(self.scratch)  # the file server's clock, which other hosts share
                 if self.scratch.stat().st_mtime - path.stat().st_mtime > ABANDONED_SECONDS:
-                    path.unlink()
+                    _remove(path)

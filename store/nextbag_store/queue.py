@@ -19,7 +19,8 @@ JOB_SECONDS = 600  # how long a job or its result waits to be picked up
 DEATH_MEMORY_SECONDS = 600
 
 # A worker has room for so many jobs of each kind, so that no crowd of one kind keeps out the others.
-KINDS = TRAINING, LOOKUPS, REPORTS = "training", "lookups", "reports"
+KINDS = TRAINING, LOOKUPS, REPORTS, IMPORTS = "training", "lookups", "reports", "imports"
+_TASKS = {TRAINING: "train", LOOKUPS: "report", REPORTS: "report", IMPORTS: "import_files"}
 ANY_WORKER = ""
 
 
@@ -39,7 +40,7 @@ class JobQueue:
         queue = self.queue(kind, worker)
         with self.redis.pipeline() as pipeline:
             queue.enqueue_call(
-                "nextbag_workers.tasks.train" if kind == TRAINING else "nextbag_workers.tasks.report",
+                f"nextbag_workers.tasks.{_TASKS[kind]}",
                 args,
                 timeout=-1,
                 ttl=JOB_SECONDS,

@@ -14,6 +14,7 @@ from nextbag_store.blobs import Blobs
 from nextbag_store.connection import check_durability, check_server, connect
 from nextbag_store.errors import Conflict, Missing
 from nextbag_store.files import Files
+from nextbag_store.imports import Imports
 from nextbag_store.migrations import open_database
 from nextbag_store.queue import JobQueue
 from nextbag_store.scripts import script
@@ -41,9 +42,11 @@ class StoreConfig:
 
 class Store:
     def __init__(self, config: StoreConfig, retries: int = 0) -> None:
+        self.config = config
         self.redis = connect(config.redis_url, retries)
         self.queue = JobQueue(connect(config.queue_url, retries))
         self.blobs = Blobs(self.redis, config.open_files())
+        self.imports = Imports(self.blobs, self.queue)
         self.tokens = Tokens(self.redis)
 
     def check(self, *, confirmed_durable: bool, alone: bool) -> None:
@@ -124,6 +127,7 @@ class Store:
         """Clears what killed processes left: half-made or half-deleted sessions, and loose files."""
         for uid in self.redis.zrangebyscore("nextbag:unnamed", 0, time.time()):
             self.delete(self.by_uid(uid.decode()))
+        self.imports.collect()
         self.blobs.collect()
 
     def delete(self, session: StoredSession) -> None:
@@ -132,6 +136,7 @@ class Store:
         script(self.redis, "delete_session")(keys=[session.key()], args=[session.uid, *KEYS])
         with contextlib.suppress(RedisError):  # a worker also notices by itself
             jobs.cancel_all(self.queue, session.uid, Missing(f"The session {session.id!r} has been deleted."))
+        self.imports.forget(session)
         self.blobs.release(session.key(), session.kept_files())
         self.redis.unlink(session.key("blobs"))
         self.redis.zrem("nextbag:unnamed", session.uid)

@@ -55,7 +55,12 @@ def test_every_route_refuses_whoever_may_not_call_it(server, client, http, sessi
 
         def status(method, path, token):
             url = path.format(
-                session=session.id, answer=answer.id, token_id=own["id"], job_id="none", name="start.js"
+                session=session.id,
+                answer=answer.id,
+                token_id=own["id"],
+                job_id="none",
+                import_id="none",
+                name="start.js",
             )
             headers = {"Authorization": f"Bearer {token['token']}"} if token else {}
             return stranger.request(method, url, headers=headers).status_code

@@ -12,11 +12,13 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
 from nextbag_learning import interruptible
+from nextbag_store.queue import IMPORTS
 
 TURN_SECONDS = 0.05  # how long a job runs between two looks at the others
 PATIENCE_SECONDS = 0.2  # how long it stands back at most, so that no stream of short jobs starves it
 GLANCE_SECONDS = 0.005
 JOBS_PER_KIND = 32
+IMPORTS_AT_ONCE = 3  # each is a process
 
 logger = logging.getLogger(__name__)
 
@@ -29,6 +31,7 @@ class Job:
     def __init__(self, scheduler: "Scheduler", kind: str, session_uid: str) -> None:
         self.kind, self.session_uid = kind, session_uid
         self.record_id: str | None = None  # of a job that a caller waits for
+        self.import_id: str | None = None
         self.done, self.total = 0, 0
         self._scheduler = scheduler
         self._cancelled = threading.Event()
@@ -49,6 +52,12 @@ class Job:
         if time.monotonic() >= self._next_look:
             self._stand_back()
             self._next_look = time.monotonic() + TURN_SECONDS
+
+    def rest(self, seconds: float) -> None:
+        """For a job that only watches. From then on, nobody stands back for it."""
+        self._started = -math.inf
+        if self._cancelled.wait(seconds):
+            raise Cancelled
 
     def _stand_back(self) -> None:
         age, deadline = time.monotonic() - self._started, time.monotonic() + PATIENCE_SECONDS
@@ -88,7 +97,9 @@ class Scheduler:
         return list(self._jobs.copy())
 
     def has_room_for(self, kind: str) -> bool:
-        return sum(job.kind == kind for job in self.jobs()) < JOBS_PER_KIND
+        return sum(job.kind == kind for job in self.jobs()) < (
+            IMPORTS_AT_ONCE if kind == IMPORTS else JOBS_PER_KIND
+        )
 
     def start(self, kind: str, session_uid: str, work: Callable[[Job], object]) -> Job:
         self._jobs.add(job := Job(self, kind, session_uid))

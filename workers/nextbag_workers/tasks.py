@@ -6,6 +6,7 @@ from typing import Any
 
 from nextbag_store import jobs
 from nextbag_store.errors import Missing, StoreError, Unavailable
+from nextbag_workers.importing.watching import lend_a_hand
 from nextbag_workers.reports import REPORTS_BY_NAME, ReportRequest
 from nextbag_workers.scheduling import Job
 from nextbag_workers.sessions import WarmSessions
@@ -46,3 +47,8 @@ def report(uid: str, record_id: str, version: int, name: str, arguments: dict[st
             queue, uid, record_id, error=Unavailable(f"The worker failed: {type(error).__name__}: {error}")
         )
         raise
+
+
+def import_files(uid: str, import_id: str) -> None:
+    sessions, job = running.get()
+    lend_a_hand(sessions.store, sessions.worker, job, import_id)

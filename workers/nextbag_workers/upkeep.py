@@ -3,11 +3,13 @@
 import contextlib
 import threading
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from redis import RedisError
 
 from nextbag_store import jobs
 from nextbag_store.queue import CLAIM_MS
+from nextbag_workers.importing.watching import look_for_imports
 from nextbag_workers.scheduling import Scheduler
 from nextbag_workers.sessions import WarmSessions
 
@@ -45,7 +47,8 @@ def upkeep(sessions: WarmSessions, scheduler: Scheduler) -> Iterator[None]:
 
     claims = threading.Thread(target=keep_claims, daemon=True)
     claims.start()
-    threading.Thread(target=repeat, args=[lambda: _watch_jobs(sessions, scheduler)], daemon=True).start()
+    for chore in (_watch_jobs, look_for_imports):
+        threading.Thread(target=repeat, args=[partial(chore, sessions, scheduler)], daemon=True).start()
     try:
         yield
     finally:

@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 
 from nextbag_learning import load_solvers
 from nextbag_store.connection import REPLY_SECONDS
-from nextbag_store.queue import ANY_WORKER, KINDS
+from nextbag_store.queue import ANY_WORKER, IMPORTS, KINDS
 from nextbag_store.store import Store
 from nextbag_workers.scheduling import Job, Scheduler
 from nextbag_workers.sessions import WarmSessions
@@ -68,7 +68,8 @@ class ThreadWorker(rq.SimpleWorker):
                 if found := self._dequeue(seconds):
                     return found
                 self.heartbeat()
-                seconds = QUIET_SECONDS if self._scheduler.jobs() or self._prepare_ahead() else IDLE_SECONDS
+                is_busy = any(job.kind != IMPORTS for job in self._scheduler.jobs())
+                seconds = QUIET_SECONDS if is_busy or self._prepare_ahead() else IDLE_SECONDS
         except RedisError as error:  # RQ would log it as a crash
             logger.warning("Lost Redis: %s", error)
         return None
@@ -137,7 +138,7 @@ def work(sessions: WarmSessions, stopping: threading.Event) -> None:
                 logger.warning("Waiting for Redis: %s", error)
             time.sleep(0 if stopping.is_set() else RECONNECT_SECONDS)
         for job in scheduler.jobs():
-            if job.kind == AHEAD:
+            if job.kind in (AHEAD, IMPORTS):  # another worker goes on with an import
                 job.cancel()
         scheduler.finish()
 

@@ -8,7 +8,13 @@ from nextbag.display import listing
 from nextbag.reading import Source, using_ingest
 from nextbag_cli.options import connection_options, option
 from nextbag_cli.output import as_text
-from nextbag_cli.reading import echo_findings, echo_summary, exit_if_incomplete, reader_options
+from nextbag_cli.reading import (
+    echo_findings,
+    echo_summary,
+    exit_if_incomplete,
+    reader_options,
+    setting_options,
+)
 from nextbag_ingest.citations import duplicate_line
 
 if TYPE_CHECKING:
@@ -19,12 +25,15 @@ if TYPE_CHECKING:
 @click.argument("session")
 @click.argument("path")
 @option("--dry-run", is_flag=True, help="Read everything and report as the import would; send nothing.")
+@setting_options
 @reader_options
 @connection_options
 def command(
     session: str,
     path: str,
     dry_run: bool,
+    describe: tuple[str, ...],
+    strategy: str | None,
     reading: dict[str, Any],
     url: str | None,
     token: str | None,
@@ -52,14 +61,14 @@ def command(
     click.echo(f"Read {click.format_filename(path)}")
     echo_summary(source.summary() | {"session": f"{session}: {state}"})
     if dry_run:
-        outcome = importing.rehearse(existing, source)
+        outcome = importing.rehearse(existing, source, describe=describe)
         with using_ingest():
             instances, size = source.ingested.estimate()
         _echo_outcome(source, outcome, "Would add")
         click.echo(f"Disk space: about {tqdm.format_sizeof(size, 'B')} for about {instances:,} instances.")
         click.echo("Nothing was imported.")
     else:
-        imported = importing.import_source(client, session, source)
+        imported = importing.import_source(client, session, source, describe=describe, strategy=strategy)
         _echo_outcome(source, imported, "Added")
         click.echo(f"Label them at {imported.session.link()}")
     exit_if_incomplete(source)

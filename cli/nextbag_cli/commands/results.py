@@ -1,10 +1,12 @@
 from pathlib import Path
+from typing import Any
 
 import click
 
 from nextbag import Session
 from nextbag_cli.options import json_option, option, pass_session
 from nextbag_cli.output import echo_rows, warn_if_stale
+from nextbag_cli.reading import table_options
 
 _limit = option("--limit", default=20, type=click.IntRange(1), help="How many bags.")
 _file = click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
@@ -39,9 +41,11 @@ def doubts(session: Session, limit: int, as_json: bool) -> None:
 @click.command()
 @pass_session
 @_file
-def export(session: Session, file: Path) -> None:
-    """Write labels and predictions to .csv, .jsonl or .parquet."""
-    warn_if_stale(session.export(file).stale)
+@option("--source", metavar="FILE", help="An imported table or RIS file, to write with the results added.")
+@table_options
+def export(session: Session, file: Path, source: str | None, reading: dict[str, Any]) -> None:
+    """Write labels and predictions to .csv, .jsonl, .parquet or .ris."""
+    warn_if_stale(session.export(file, source=source, **reading).stale)
     click.echo(f"Wrote {file}.")
 
 

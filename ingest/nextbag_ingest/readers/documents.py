@@ -35,6 +35,7 @@ class Documents:
     entries: list[Entry]
     read: Callable[[Sequence[int]], Iterable[Document | ReadError]]
     notes: dict[str, str] = field(default_factory=dict)
+    roles: dict[str, str] = field(default_factory=dict)
     checksum: Callable[[], str | ReadError] | None = None
     """Of a file that is one document and slow to read. Otherwise it is that of the text."""
 
@@ -102,6 +103,7 @@ def document_contents(files: Sequence[Documents], options: ReadOptions) -> Conte
         _notes(files),
         Featurizing(featurizer.record, shelf.checksums, shelf.media),
         check=check,
+        roles=files[0].roles if len(files) == 1 else {},
     )
 
 

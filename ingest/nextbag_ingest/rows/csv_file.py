@@ -1,9 +1,11 @@
 """What the rows of a CSV file are."""
 
 import csv
-from collections.abc import Iterable, Iterator
+import io
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from nextbag_ingest.errors import ReadError, reading
 from nextbag_ingest.rows.grid import Row
@@ -29,6 +31,34 @@ class CsvFile:
     def check(self) -> None:
         """Raises the file's first fault of quoting or encoding."""
         self._is_checked = self._is_checked or all(self.rows())
+
+    def copy_with_cells(self, width: int, added: Mapping[int, Sequence[Any]], target: Path) -> None:
+        """Appends cells to some rows, after their first `width`. Every other byte stays."""
+        codec = self.codec.removesuffix("-sig")  # A byte order mark is then copied like any character.
+        taken: list[str] = []
+
+        def noted(lines: Iterable[str]) -> Iterator[str]:
+            for line in lines:
+                taken.append(line)
+                yield line.removeprefix("\ufeff")
+
+        with (
+            self.path.open(encoding=codec, newline="") as lines,
+            target.open("w", encoding=codec, errors="backslashreplace", newline="") as copy,
+        ):
+            for number, cells in self._parsed(noted(lines), 1):
+                text = "".join(taken)
+                if number in added:
+                    row = text.rstrip("\r\n")
+                    kept = row.removesuffix(self.delimiter * (len(cells) - width))
+                    blanks = [""] * (1 + max(0, width - len(cells)))
+                    text = kept + self._line([*blanks, *added[number]]) + text[len(row) :]
+                copy.write(text)
+                taken.clear()
+
+    def _line(self, cells: Sequence[Any]) -> str:
+        csv.writer(line := io.StringIO(), delimiter=self.delimiter).writerow(cells)
+        return line.getvalue().removesuffix("\r\n")
 
     def _parsed(self, lines: Iterable[str], first: int, *, strict: bool = True) -> Iterator[Row]:
         number = first - 1

@@ -49,9 +49,8 @@ class Grid:
 
     def table(self, format: str, batches: Callable[[Collection[int]], Iterator[Batch]]) -> Table:
         sample = self.batch(self.head).columns[: len(self.names)]
-        return Table(
-            str(self._path), format, column_names(self.names), sample, batches, False, self._headerless
-        )
+        names = column_names(self.names)
+        return Table(str(self._path), format, names, sample, batches, False, self._headerless, self._start)
 
     def batches(self, numeric: Collection[int] = ()) -> Iterator[Batch]:
         row_values = len(self.names) + sum(map(len, self.head[0].cells)) // 10

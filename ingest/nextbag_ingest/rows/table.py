@@ -34,6 +34,7 @@ class Table:
     """Takes the columns that will be read as numbers."""
     typed: bool = True
     headerless: bool = False
+    header_row: int = 0
 
 
 def typed_table(name: object, format: str, names: list[str], batches: Callable[[], Iterator[Batch]]) -> Table:

@@ -1,4 +1,5 @@
 import os
+from pathlib import PurePath
 from typing import Any
 
 from flask import Response, send_file
@@ -6,6 +7,7 @@ from marshmallow import ValidationError
 
 from nextbag_schemas import limits
 from nextbag_schemas.base import WaitArgs
+from nextbag_schemas.imports import TableOptions
 from nextbag_schemas.labels import Classes
 from nextbag_schemas.predictions import (
     EXPORT_TYPES,
@@ -16,12 +18,14 @@ from nextbag_schemas.predictions import (
     Ranking,
     RankingArgs,
 )
+from nextbag_service.forms import form_body, read_form
 from nextbag_service.intake import BAGS_BODY, NPZ_TYPE, receiving_bags
 from nextbag_service.replies import Reply, ask_worker, with_bags, with_instance_meta
 from nextbag_service.routing import Blueprint, file_reply
 from nextbag_store.segments import write_segment
 from nextbag_store.session import StoredSession
 
+ANY_TYPE = "application/octet-stream"
 REPORT_TYPE = "text/markdown"
 
 routes = Blueprint("Results", "What the model makes of the pool, and of new bags.")
@@ -70,7 +74,7 @@ def download(
         reply = ask_worker(session, report, pin=pins.name, **args)
         pins.digests.add(reply["blob"])
         file = pins.files.open(reply["blob"])  # once open, it can be collected while it is being sent
-    response = send_file(file, content_type, True, name, conditional=False)
+    response = send_file(file, content_type, True, name + reply.get("suffix", ""), conditional=False)
     response.content_length = os.fstat(file.fileno()).st_size
     return _from_model(response, reply)
 
@@ -87,7 +91,26 @@ def export_pool(args: dict[str, Any], session: StoredSession) -> Response:
 
     The headers `Nextbag-Model-Version` and `Nextbag-Stale` say which model made the predictions.
     """
-    return download(session, "export", EXPORT_TYPES[args["format"]], f"{session.id}.{args['format']}", args)
+    format = args.pop("format")
+    report, args = ("export_ris", args) if format == "ris" else ("export", args | {"format": format})
+    return download(session, report, EXPORT_TYPES[format], f"{session.id}.{format}", args)
+
+
+@routes.call(
+    "POST", "/export", query=WaitArgs, requestBody=form_body(TableOptions), responses=file_reply(ANY_TYPE)
+)
+def label_own_file(args: dict[str, Any], session: StoredSession) -> Response:
+    """Get a table or a file of references back with each record's label and prediction added
+
+    Send one CSV, TSV, Excel or RIS file, with the options that it was imported with. MEDLINE and the other
+    tagged forms come back as RIS. Nothing is kept.
+    """
+    with session.blobs.pinned() as pins:
+        pack, names, options = read_form(pins, TableOptions())
+        if len(names) > 1:
+            raise ValidationError({"files": [f"Send one file, not {len(names):,}."]})
+        name = f"{PurePath(names[0]).stem}-labeled"
+        return download(session, "label_own_file", ANY_TYPE, name, args | {"pack": pack, "options": options})
 
 
 @routes.call("GET", "/report", query=WaitArgs, responses=file_reply(REPORT_TYPE))

@@ -77,7 +77,7 @@ def _row(session: SessionVersion, bag: int, record: Record, prediction: Predicti
     }
 
 
-def _rows(request: ReportRequest) -> Iterator[Row]:
+def pool_rows(request: ReportRequest) -> Iterator[Row]:
     session, pool, everything = (
         request.session,
         request.session.trainer.pool,
@@ -141,7 +141,7 @@ def hand_over(request: ReportRequest, pin: str, write: Callable[[Path], object])
 
 def export_pool(request: ReportRequest, pin: str, format: str) -> dict[str, Any]:
     multi_label = request.session.state.settings["multi_label"]
-    return hand_over(request, pin, lambda path: _WRITERS[format](path, _rows(request), multi_label))
+    return hand_over(request, pin, lambda path: _WRITERS[format](path, pool_rows(request), multi_label))
 
 
 def save_model(request: ReportRequest, pin: str) -> dict[str, Any]:

@@ -73,7 +73,8 @@ def table_documents(roles: Roles, gathered: Gathered, notes: dict[str, str], pre
     def read(numbers: Sequence[int]) -> Iterator[Document]:
         return (Document(text) for text, _ in texts([kept[number] for number in numbers]))
 
-    return Documents(f"{roles.table.format} of documents", [entries[number] for number in kept], read, notes)
+    format = f"{roles.table.format} of documents"
+    return Documents(format, [entries[number] for number in kept], read, notes, roles.by_column())
 
 
 def _fitted(meta: Mapping[str, Any]) -> dict[str, Any]:

@@ -46,4 +46,6 @@ def read_rows(table: Table, options: ReadOptions, prefix: str = "") -> Contents 
         return table_documents(roles, gathered, notes, prefix)
     keys = [column.key for column in roles[FEATURE]]
     named = None if table.headerless or roles[VECTOR] or len(set(keys)) < len(keys) else keys
-    return Contents(table.format, entries, grouping.features, load, notes, feature_names=named)
+    return Contents(
+        table.format, entries, grouping.features, load, notes, feature_names=named, roles=roles.by_column()
+    )

@@ -40,6 +40,7 @@ def apply_labels(table: Table, contents: Contents, options: ReadOptions) -> None
         entry.group = row.group or entry.group or (row.bag_id if options.labels_by_prefix else None)
         entry.meta = {**entry.meta, **row.meta}
 
+    contents.roles = contents.roles or roles.by_column()
     shown = "; ".join(f"{role}: {columns}" for role, columns in roles.shown().items())
     contents.notes["label table"] = f"{table.name} covers {len(matches):,} bags ({shown})"
     if unused := sorted(set(range(len(known))) - set(matches.values())):

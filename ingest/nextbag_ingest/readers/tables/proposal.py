@@ -32,7 +32,7 @@ def propose(roles: Roles, options: ReadOptions) -> tuple[list[Column], list[Colu
     if may_have_vector and not (roles[TEXT] or roles[VECTOR]):
         roles.give(VECTOR, _vector_column(roles, len(numbered) + sum(not c.is_whole for c in others)))
     if roles[TEXT] or not (roles[VECTOR] or numbered or options.feature_columns):
-        _give_documents(roles, others, set(map(column_key, options.session_meta)))
+        give_documents(roles, others, set(map(column_key, options.session_meta)))
     if roles[TEXT] or roles[VECTOR]:
         numbered, others = [], []
     roles.give(FEATURE, numbered + others)
@@ -57,7 +57,7 @@ def places(among: list[Column]) -> dict[str, list[Column]]:
     return {place: [by_key[key] for key in pair] for place, pair in pairs if by_key.keys() >= set(pair)}
 
 
-def _give_documents(roles: Roles, measures: list[Column], session_meta: set[str]) -> None:
+def give_documents(roles: Roles, measures: list[Column], session_meta: set[str]) -> None:
     """A session's documents must all be named and made up alike, so its metadata stays metadata."""
     body = roles.usual(TEXT, names.TEXT)
     if body or all(names.CITATION.search(column.key) for column in measures):

@@ -94,6 +94,10 @@ class Roles(dict[Role, list[Column]]):
     def shown(self) -> dict[str, str]:
         return {role.value: listing(self[role], 6 if role is FEATURE else 12) for role in self if self[role]}
 
+    def by_column(self) -> dict[str, str]:
+        given = {column: (FEATURE if role is VECTOR else role) for role in self for column in self[role]}
+        return {column.header: given[column].name.lower() for column in self.columns if column in given}
+
     def question(self, *parts: str | Option) -> ReadError:
         return ReadError(f"{self.table.name}: ", *parts, ".")
 
