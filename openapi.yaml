@@ -303,6 +303,11 @@ paths:
         '200':
           description: The file.
           content:
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
             application/x-tar:
               schema:
                 type: string
@@ -325,6 +330,13 @@ paths:
   /v1/backups:
     post:
       parameters:
+      - in: query
+        name: id
+        description: The session's id here; by default the one it had.
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$(?!\n)
+        required: false
       - name: Idempotency-Key
         in: header
         description: Sending the same request again with the same key changes nothing.
@@ -720,6 +732,11 @@ paths:
         '200':
           description: The file.
           content:
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
             image/jpeg:
               schema:
                 type: string
@@ -775,6 +792,11 @@ paths:
         '206':
           description: The range that was asked for.
           content:
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
             image/jpeg:
               schema:
                 type: string
@@ -953,6 +975,11 @@ paths:
         '200':
           description: The file.
           content:
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
             image/jpeg:
               schema:
                 type: string
@@ -1006,6 +1033,11 @@ paths:
         '200':
           description: The file.
           content:
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
             image/jpeg:
               schema:
                 type: string
@@ -1075,13 +1107,6 @@ paths:
       tags:
       - Imports
       operationId: start_import
-      parameters:
-      - name: Idempotency-Key
-        in: header
-        description: Sending the same request again with the same key changes nothing.
-        schema:
-          type: string
-          maxLength: 200
       requestBody:
         required: true
         content:
@@ -1091,6 +1116,13 @@ paths:
             example:
               files:
               - (the file's bytes)
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        description: Sending the same request again with the same key changes nothing.
+        schema:
+          type: string
+          maxLength: 200
     parameters:
     - in: path
       name: session
@@ -1532,6 +1564,40 @@ paths:
   /v1/sessions/{session}/answers:
     post:
       parameters:
+      - in: query
+        name: wait
+        description: Seconds to wait for a model that includes every acknowledged write.
+        schema:
+          type: number
+          default: 5.0
+          minimum: 0.0
+          maximum: 300.0
+        required: false
+      - in: query
+        name: tab
+        description: Names one of an annotator's open views. A lease lasts until each releases it.
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 200
+        required: false
+      - in: query
+        name: annotator
+        description: Callers that give no name are one annotator.
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 200
+        required: false
+      - in: query
+        name: next
+        description: Adds a whole `/next-query` reply with this many queries, under `next`.
+        schema:
+          type: integer
+          default: 0
+          minimum: 0
+          maximum: 1000
+        required: false
       - name: Idempotency-Key
         in: header
         description: Sending the same request again with the same key changes nothing.
@@ -2338,6 +2404,11 @@ paths:
         '200':
           description: The file.
           content:
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
             text/csv:
               schema:
                 type: string
@@ -2428,6 +2499,11 @@ paths:
         '200':
           description: The file.
           content:
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
             text/markdown:
               schema:
                 type: string
@@ -2463,6 +2539,11 @@ paths:
         '200':
           description: The file.
           content:
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
             application/x-npz:
               schema:
                 type: string
@@ -2600,6 +2681,11 @@ paths:
         '200':
           description: The file.
           content:
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
             text/csv:
               schema:
                 type: string
@@ -2768,6 +2854,85 @@ paths:
       tags:
       - Progress
       operationId: end_audit
+  /v1/sessions/{session}/events:
+    get:
+      parameters:
+      - in: query
+        name: cursor
+        description: The last `next_cursor`. By default the start.
+        schema:
+          type: string
+          examples:
+          - '0'
+        required: false
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          default: 100
+          minimum: 1
+          maximum: 10000
+        required: false
+      - in: query
+        name: wait
+        description: Seconds to wait for an event, if there is none yet.
+        schema:
+          type: number
+          default: 0.0
+          minimum: 0.0
+          maximum: 300.0
+        required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Events'
+              example:
+                events:
+                - kind: answer
+                  version: 17
+                  created_at: '2027-01-02T10:00:00Z'
+                  answer:
+                    bag_id: img/042.jpg
+                    label: positive
+                    annotator: annotator-1
+                    marks: []
+                    note: null
+                    id: 17
+                    skip: false
+                    exclude: false
+                    final: false
+                    uploaded: false
+                    replaced: false
+                    undone: false
+                    ref: null
+                    created_at: '2027-01-02T10:00:00Z'
+                  bag_id: img/042.jpg
+                  state: labeled
+                  label: positive
+                - kind: model
+                  version: 17
+                next_cursor: 17-17
+        default:
+          $ref: '#/components/responses/Problem'
+      summary: List what has happened since a cursor, or wait for it
+      description: 'Every write is told once, in order. Of the models, only the latest is told. What was about a
+        bag that has
+
+        been deleted is gone from the feed too.'
+      tags:
+      - Events
+      operationId: list_events
+    parameters:
+    - in: path
+      name: session
+      required: true
+      schema:
+        type: string
+        minLength: 1
+      example: apples
   /v1/sessions/{session}/jobs:
     get:
       responses:
@@ -2984,6 +3149,11 @@ paths:
         '200':
           description: The file.
           content:
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
             text/plain:
               schema:
                 type: string
@@ -3008,6 +3178,11 @@ paths:
         '200':
           description: The file.
           content:
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
             image/jpeg:
               schema:
                 type: string
@@ -3063,6 +3238,11 @@ paths:
         '206':
           description: The range that was asked for.
           content:
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+              example: (the file's bytes)
             image/jpeg:
               schema:
                 type: string
@@ -3139,6 +3319,8 @@ tags:
   description: What the model makes of each instance.
 - name: Progress
   description: How good the model is, and when to stop.
+- name: Events
+  description: What happens in a session, for tools that follow it.
 - name: Jobs
   description: Exports, reports and other work that a caller is waiting for.
 - name: Tokens
@@ -5600,6 +5782,71 @@ components:
           type: integer
       required:
       - size
+      additionalProperties: false
+    Event:
+      type: object
+      properties:
+        kind:
+          type: string
+          enum:
+          - answer
+          - undo
+          - settle
+          - bags
+          - delete
+          - settings
+          - audit
+          - model
+        version:
+          type: integer
+          description: The session's after it, or the model's.
+        created_at:
+          type: string
+          format: date-time
+          description: Of all but a model.
+        answer:
+          description: The one that was given or undone.
+          $ref: '#/components/schemas/Answer'
+        bag_id:
+          type: string
+          description: Of an answer, an undo or a settlement; `state` and `label` follow.
+        state:
+          type: string
+          enum:
+          - open
+          - labeled
+          - review
+          - excluded
+        label:
+          anyOf:
+          - type:
+            - string
+            - number
+            - boolean
+            - 'null'
+          - type: array
+            items: {}
+          description: A class name, or a list of them in a multi-label session.
+        bags:
+          type: integer
+          description: How many were added, or are in the audit; 0 when that ends.
+      required:
+      - kind
+      - version
+      additionalProperties: false
+    Events:
+      type: object
+      properties:
+        events:
+          type: array
+          items:
+            $ref: '#/components/schemas/Event'
+        next_cursor:
+          type: string
+          description: 'Never null: more may happen.'
+      required:
+      - events
+      - next_cursor
       additionalProperties: false
     Job:
       type: object

@@ -25,6 +25,7 @@ COMMANDS = {
     "undo": "labeling:undo",
     "skips": "labeling:skips",
     "history": "labeling:history",
+    "events": "events:command",
     "campaign": "campaign:command",
     "label-studio": "label_studio:command",
     "tokens": "team:tokens",

@@ -1,5 +1,6 @@
 """The Python SDK of Nextbag, an active-learning labeling service for multiple-instance data."""
 
+from nextbag.awaitable import AsyncClient
 from nextbag.bag import Bag, Media
 from nextbag.client import Client
 from nextbag.errors import (
@@ -20,6 +21,7 @@ from nextbag.session import Session
 __all__ = [
     "Answer",
     "ApiError",
+    "AsyncClient",
     "Bag",
     "Client",
     "Conflict",

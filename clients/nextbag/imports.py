@@ -25,7 +25,7 @@ class Imports:
         """Newest first, each with its first few problems."""
         return map(replies.Import.from_json, self._call("GET", "/imports")["imports"])
 
-    def start(self, path: str | os.PathLike[str], **options: Any) -> replies.Import:
+    def start(self, /, path: str | os.PathLike[str], **options: Any) -> replies.Import:
         """Uploads a file or a folder, with those that `labels` and `media` name, and returns at once."""
         files = files_under(path)
         for option in ("labels", "media"):
@@ -46,7 +46,7 @@ class Imports:
     def wait(self, import_id: str) -> replies.Import:
         return next(state for state in self.follow(import_id) if state.status not in ("queued", "running"))
 
-    def resume(self, import_id: str, **changes: Any) -> replies.Import:
+    def resume(self, /, import_id: str, **changes: Any) -> replies.Import:
         """After a preview, imports the files with some options changed. `preview=True` looks again."""
         options = self.get(import_id).options | {"preview": False} | changes
         return self._about("PUT", import_id, json=on_the_wire(options))

@@ -181,6 +181,27 @@ class Answer(_Marked):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Event(_Reply):
+    kind: str
+    version: int
+    created_at: datetime | None = None
+    answer: Answer | None = None
+    bag_id: str | None = None
+    state: str | None = None
+    label: ShownLabel = None
+    bags: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Events(_Reply):
+    events: list[Event]
+    next_cursor: str
+
+    def __iter__(self) -> Iterator[Event]:
+        return iter(self.events)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Lease(_Reply):
     bag_id: str
     annotator: str | None

@@ -267,6 +267,12 @@ class Session:
     def review(self) -> Iterator[replies.TiedBag]:
         return map(replies.TiedBag.from_json, self._transport.rows(f"{self._path}/review", "bags"))
 
+    def events(self, cursor: str | None = None, *, wait: float = 0, limit: int = 1000) -> replies.Events:
+        """What has happened since an earlier reply's `next_cursor`. If nothing has, it waits up to `wait`."""
+        return replies.Events.from_json(
+            self._call("GET", "/events", given(cursor=cursor, wait=wait, limit=limit))
+        )
+
     # Progress
 
     def progress(self, *, wait: float = RESULT_WAIT_SECONDS) -> replies.Progress:
@@ -378,6 +384,7 @@ class Session:
 
     def export(
         self,
+        /,
         path: StrPath,
         *,
         source: StrPath | None = None,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial, reduce
 from typing import IO, Any, NamedTuple
 
@@ -202,8 +203,9 @@ class Model:
         """(bags, classes) for new bags, without the cost of explaining them."""
         return self._predictor.class_scores(bags)
 
-    def save(self, file: IO[bytes]) -> None:
-        self.predictor.save(file)
+    def save(self, file: IO[bytes], **origin: Any) -> None:
+        """`origin` can give a `featurizer`, `model_version` and `nextbag_version` to record."""
+        replace(self.predictor, **origin).save(file)
 
     def doubts(self, held_out: Labels | None = None) -> dict[int, float]:
         """For each label that can be judged out of sample: above 0 if the model would say otherwise.

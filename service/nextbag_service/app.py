@@ -17,6 +17,7 @@ from nextbag_service.openapi import Api
 from nextbag_service.views import (
     answers,
     bags,
+    events,
     health,
     imports,
     instances,
@@ -106,6 +107,7 @@ def create_app(store: Store, admin_token: str, allowed_origins: Sequence[str] = 
         results,
         instances,
         progress,
+        events,
         jobs,
         tokens,
         health,

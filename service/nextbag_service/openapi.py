@@ -41,6 +41,8 @@ def openapi_document(app: Flask) -> dict[str, Any]:
             parameter["example"] = _PATH_EXAMPLES[parameter["name"]]
         for operation in path.values():
             if "responses" in operation:
+                if headers := operation.pop("x-headers", None):
+                    operation["parameters"] = [*operation.get("parameters", ()), *headers]
                 # Python names this status differently from one version to the next; `default` covers it.
                 operation["responses"].pop("422", None)
     return document

@@ -58,6 +58,9 @@ class Blueprint(flask_smorest.Blueprint):  # type: ignore[misc]
     ) -> Callable[[ViewFunction], ViewFunction]:
         """Declares a route. The view gets the query string's arguments, then the body's, then the path's."""
 
+        # flask-smorest would let these take the place of the query's parameters.
+        doc["x-headers"] = doc.pop("parameters", [])
+
         def register(view: ViewFunction) -> ViewFunction:
             wrapped = self.response(status, reply, example=reply and reply.example)(view)
             if body:
@@ -71,7 +74,9 @@ class Blueprint(flask_smorest.Blueprint):  # type: ignore[misc]
 
 
 def file_reply(*content_types: str) -> Mapping[int, Any]:
-    return {200: {"description": "The file.", "content": dict.fromkeys(content_types, BINARY)}}
+    """A generated client goes by the first type that it knows, and would take any other for text or JSON."""
+    forms = dict.fromkeys(("application/octet-stream", *content_types), BINARY)
+    return {200: {"description": "The file.", "content": forms}}
 
 
 def idempotency_key() -> str:

@@ -73,8 +73,14 @@ def history(
         page = session.redis.zrangebylex(key, start, f"({index};", 0, limit + 1)
     ids = [int(member.rpartition(b":")[2]) for member in page]
 
+    own = [event for event in by_id(session, ids[:limit]) if annotator in (None, event["annotator"])]
+    return own, ids[limit] if len(ids) > limit else None
+
+
+def by_id(session: StoredSession, ids: Sequence[int]) -> list[AnswerEvent]:
+    """Less any whose bag has just been deleted."""
     with session.redis.pipeline(transaction=False) as pipeline:
-        for answer in ids[:limit]:
+        for answer in ids:
             pipeline.lindex(session.key("log"), answer - 1).sismember(session.key("undone"), str(answer))
         replies = pipeline.execute()
     events: list[AnswerEvent] = [
@@ -82,8 +88,7 @@ def history(
         for event, undone in zip(replies[::2], replies[1::2], strict=True)
         if event
     ]
-    own = [event for event in events if event["kind"] == "answer" and annotator in (None, event["annotator"])]
-    return own, ids[limit] if len(ids) > limit else None
+    return [event for event in events if event["kind"] == "answer"]
 
 
 def review_queue(session: StoredSession, cursor: int, limit: int) -> tuple[dict[int, list[Said]], int | None]:

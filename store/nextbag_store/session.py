@@ -1,6 +1,7 @@
 """One stored session: its keys, its log and its settings."""
 
 import contextlib
+import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -122,13 +123,12 @@ class StoredSession:
         }
         return totals | {"classes": classes}
 
-    def events(self, after: int = 0) -> Iterator[Event]:
-        while True:
-            page = self.redis.lrange(self.key("log"), after, after + LOG_PAGE - 1)
+    def events(self, after: int = 0, limit: int = sys.maxsize) -> Iterator[Event]:
+        for start in range(after, after + limit, LOG_PAGE):
+            page = self.redis.lrange(self.key("log"), start, min(start + LOG_PAGE, after + limit) - 1)
             yield from map(orjson.loads, page)
             if len(page) < LOG_PAGE:
                 return
-            after += LOG_PAGE
 
     def kept_files(self) -> set[str]:
         return {digest.decode() for digest in self.redis.smembers(self.key("blobs"))}

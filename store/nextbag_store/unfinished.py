@@ -5,7 +5,6 @@ from collections import Counter
 
 import orjson
 
-from nextbag_store.events import AnswerEvent
 from nextbag_store.session import StoredSession
 
 
@@ -20,14 +19,6 @@ def skips(session: StoredSession, annotator: str) -> list[int]:
         for answer in orjson.loads(answers or "[]")
         if (answer["action"], answer["annotator"]) == ("skip", annotator)
     )
-
-
-def answers_by_id(session: StoredSession, ids: list[int]) -> list[AnswerEvent]:
-    with session.redis.pipeline(transaction=False) as pipeline:
-        for answer in ids:
-            pipeline.lindex(session.key("log"), answer - 1)
-        events = map(orjson.loads, filter(None, pipeline.execute()))
-    return [event | {"undone": False} for event in events if event["kind"] == "answer"]
 
 
 def audit_counts(session: StoredSession) -> dict[str, int] | None:

@@ -20,6 +20,7 @@ import click
 from tests.faults.checks import check_everything
 from tests.faults.clients import PATIENCE_SECONDS, Annotator, Books
 from tests.faults.faults import FAULTS, schedule
+from tests.faults.owner import Owner
 from tests.servers import Server, wait_for
 
 CLIENTS = 8
@@ -37,6 +38,7 @@ class Run:
             )
             for number in range(CLIENTS)
         ]
+        self.owner = Owner(server, self.books, seed)
         self._clients = []
 
     def _wait_for(self, condition):
@@ -60,8 +62,8 @@ class Run:
 
     def go(self, faults, answers):
         done = threading.Event()
-        with ThreadPoolExecutor(CLIENTS) as threads:
-            self._clients = [threads.submit(annotator.work, done) for annotator in self.annotators]
+        with ThreadPoolExecutor(CLIENTS + 1) as threads:
+            self._clients = [threads.submit(each.work, done) for each in (*self.annotators, self.owner)]
             try:
                 self._await_recovery()
                 for number, name in enumerate(schedule(faults, self.random), 1):
@@ -102,7 +104,7 @@ def main(faults, answers, seed, log, disk):
         run = Run(server, seed)
         run.go(faults, answers)
         server.kill()  # so that the checks read what is on disk
-        check_everything(server.start(), run.books)
+        check_everything(server.start(), run.books, run.owner)
     run.report()
     click.echo(f"Every acknowledged write is stored once. Seed {seed}, {time.monotonic() - started:.0f} s.")
 

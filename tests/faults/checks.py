@@ -15,6 +15,8 @@ def _check_answers(session, ledger):
     told = {id: (said.bag_id, said.annotator, said.label, said.undone) for id, said in ledger.answers.items()}
     require(not (lost := told.items() - stored.items()), f"{session.id} lost or changed {lost}")
     require(not (extra := stored.items() - told.items()), f"{session.id} has more than was sent: {extra}")
+    details = {each.id: (each.note, [mark.instance for mark in each.marks]) for each in session.history()}
+    require(details == ledger.details, f"{session.id} has lost or changed marks or notes")
 
 
 def _check_labels(session, ledger):
@@ -37,10 +39,14 @@ def _check_bags(session, stored, ledger):
         require(np.array_equal(segment.bag(position), sent[bag_id]), f"{bag_id} has other features")
 
 
-def check_everything(server, books):
+def check_everything(server, books, owner):
     store = server.store()
     with server.client() as client:
-        require({each.id for each in client.sessions()} == books.ledgers.keys(), "The sessions differ")
+        require(
+            {each.id for each in client.sessions()} == {*books.ledgers, "owned", "imported"},
+            "The sessions differ",
+        )
+        owner.check(client)
         for session_id, ledger in books.ledgers.items():
             session = client.session(session_id)
             _check_answers(session, ledger)

@@ -35,9 +35,10 @@ class Ledger:
 
     answers_per_bag: int
     answers: dict = field(default_factory=dict)  # id -> Said
+    details: dict = field(default_factory=dict)  # id -> note and marked instances
     uploads: list = field(default_factory=list)
     doubtful_uploads: list = field(default_factory=list)  # given up on with no clear reply
-    holders: dict = field(default_factory=lambda: defaultdict(set))  # bag -> who has its lease or a vote
+    lessees: dict = field(default_factory=lambda: defaultdict(set))  # bag -> who has its lease or a vote
     model_version: int = 0
 
 
@@ -67,17 +68,12 @@ def upload_of(name):
     return bags
 
 
-class Annotator:
-    def __init__(self, server, books, name, team, answers_per_bag, seed):
-        self.name, self._team, self._answers_per_bag = name, team, answers_per_bag
-        self._http, self._books = server.http(), books
+class Caller:
+    def __init__(self, server, books, name, seed):
+        self.name, self._http, self._books = name, server.http(), books
         self._random = random.Random(f"{seed} {name}")
-        self._sessions = self._uploads = 0
-        self.current_queries = []  # when each query from a current model was asked for, and when it came
-        self._sent = []
-        self.session_id = None
 
-    def _call(self, method, path, key=None, retry=True, **request):
+    def _call(self, method, path, key=None, retry=True, also=(), **request):
         """Sends the same request until the reply is clear. Without `retry`, returns None if it is not."""
         headers = {"Idempotency-Key": key or uuid.uuid4().hex}
         deadline = time.monotonic() + PATIENCE_SECONDS
@@ -87,8 +83,8 @@ class Annotator:
             except httpx.TransportError:
                 self._books.count("broken connections")
             else:
-                if reply.is_success:
-                    return reply.json()
+                if reply.is_success or reply.status_code in also:
+                    return reply.json() if reply.content else {}
                 require(reply.status_code in (503, 507), f"{method} {path}: {reply.status_code} {reply.text}")
                 require(reply.status_code == 507 or "Retry-After" in reply.headers, "503 with no Retry-After")
                 self._books.count(f"replies {reply.status_code}")
@@ -96,6 +92,16 @@ class Annotator:
                 return None
             require(time.monotonic() < deadline, f"{method} {path} never went through")
             time.sleep(RETRY_SECONDS)
+
+
+class Annotator(Caller):
+    def __init__(self, server, books, name, team, answers_per_bag, seed):
+        super().__init__(server, books, name, seed)
+        self._team, self._answers_per_bag = team, answers_per_bag
+        self._sessions = self._uploads = 0
+        self.current_queries = []  # when each query from a current model was asked for, and when it came
+        self._sent = []
+        self.session_id = None
 
     def _join_next_session(self):
         self._sessions += 1
@@ -129,22 +135,24 @@ class Annotator:
         with self._books.lock:
             ledger.model_version = max(ledger.model_version, version)
             for query in reply["queries"]:
-                holders = ledger.holders[query["bag_id"]]
-                holders.add(self.name)
-                require(len(holders) <= ledger.answers_per_bag, f"{query['bag_id']} went to {holders}")
+                lessees = ledger.lessees[query["bag_id"]]
+                lessees.add(self.name)
+                require(len(lessees) <= ledger.answers_per_bag, f"{query['bag_id']} went to {lessees}")
         if reply["queries"] and not reply["stale"]:
             self.current_queries.append((asked_at, time.monotonic()))
         return next((query["bag_id"] for query in reply["queries"]), None)
 
-    def _send(self, key, bag_id, label):
-        body = {"bag_id": bag_id, "label": label, "annotator": self.name}
+    def _send(self, key, bag_id, label, marks):
+        body = {"bag_id": bag_id, "label": label, "annotator": self.name, "note": key}
+        body["marks"] = [{"instance": instance} for instance in marks]
         return self._call("POST", f"/{self.session_id}/answers", key=key, json=body)["answers"][0]["id"]
 
     def _answer(self, bag_id, label):
-        request = (uuid.uuid4().hex, bag_id, label)
+        request = (uuid.uuid4().hex, bag_id, label, self._random.sample([0, 1], self._random.randint(0, 2)))
         self._written = answer = self._send(*request)
         require(answer not in self._ledger.answers, f"{self.session_id}: two answers got the id {answer}")
         self._ledger.answers[answer] = Said(bag_id, self.name, "label", label, self._answers_per_bag)
+        self._ledger.details[answer] = request[0], request[3]
         self._sent.append((request, answer))
         self._books.count("answers")
         return answer
@@ -177,7 +185,7 @@ class Annotator:
                 self._undo(correction)
         elif self._chance(0.1):
             with self._books.lock:
-                self._ledger.holders[bag_id].remove(self.name)
+                self._ledger.lessees[bag_id].remove(self.name)
             self._undo(answer)
         if self._chance(0.05):
             self._repeat_an_old_request()

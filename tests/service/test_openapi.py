@@ -10,6 +10,7 @@ from nextbag import Media
 from nextbag_schemas import limits
 from tests.pools import witness_pool
 from tests.servers import Server, clean_environment
+from tests.service.test_access import offline_app
 from tests.service.wire import OPENAPI, SPEC, operations
 
 PROBLEM = SPEC["components"]["responses"]["Problem"]
@@ -89,3 +90,14 @@ def test_generated_requests_get_no_5xx_and_no_reply_outside_the_spec(tmp_path, s
                 text=True,
             )
             assert run.returncode == 0, run.stdout + run.stderr
+
+
+def test_every_parameter_that_a_call_takes_is_in_the_spec(tmp_path):
+    documented = {call["operationId"]: call.get("parameters", ()) for _, _, call in operations()}
+    for view in offline_app(tmp_path).view_functions.values():
+        if view.__name__ in documented:
+            arguments = view._apidoc.get("arguments", {}).get("parameters", ())
+            schemas = (each["schema"] for each in arguments if each["in"] == "query")
+            taken = {field.data_key or name for schema in schemas for name, field in schema.fields.items()}
+            assert taken == {each["name"] for each in documented.pop(view.__name__) if each["in"] == "query"}
+    assert not documented

@@ -1,5 +1,6 @@
 """Random histories through the API, held against a reference that fits on a page."""
 
+import base64
 import uuid
 from dataclasses import replace
 
@@ -26,6 +27,7 @@ class Session(RuleBasedStateMachine):
         super().__init__()
         self.http, self.id = http, uuid.uuid4().hex
         self.bags, self.answers, self.requests = [], {}, []
+        self.media = {}
         self.leases = set()  # (bag id, annotator)
 
     def call(self, method, path="", status=None, **request):
@@ -40,10 +42,12 @@ class Session(RuleBasedStateMachine):
         return outcome(self.standing(bag_id))[0]
 
     def can_take(self, bag_id, annotator):
-        holders = {name for leased, name in self.leases if leased == bag_id}
+        lessees = {name for leased, name in self.leases if leased == bag_id}
         voters = {said.annotator for said in self.standing(bag_id) if said.action == "label"}
-        has_seen = annotator in holders | {said.annotator for said in self.standing(bag_id)}
-        has_room = not holders or len(holders) + len(voters) < self.answers_per_bag
+        has_seen = annotator in lessees | {
+            said.annotator for said in self.standing(bag_id) if said.action != "mark"
+        }
+        has_room = not lessees or len(lessees) + len(voters) < self.answers_per_bag
         return self.state(bag_id) == "open" and has_room and not has_seen
 
     @initialize(answers_per_bag=st.integers(1, 3))
@@ -92,10 +96,24 @@ class Session(RuleBasedStateMachine):
     def overrule(self, bag_id, annotator, label):
         self.send(Said(bag_id, annotator, "label", label, 1, True), label=label, final=True)
 
+    @rule(data=st.data(), annotator=annotators)
+    def mark(self, data, annotator):
+        bag_id, marks = data.draw(st.sampled_from(self.bags)), [{"instance": 0, "label": []}]
+        body = {"bag_id": bag_id, "annotator": annotator, "marks": marks, "note": uuid.uuid4().hex}
+        [answer] = self.call("POST", "/answers", json=body)["answers"]
+        self.answers[answer["id"]] = Said(bag_id, annotator, "mark", None, 1)
+
+    @rule(data=st.data(), text=st.sampled_from([b"one", b"another"]))
+    def attach(self, data, text):
+        self.media[bag_id := data.draw(st.sampled_from(self.bags))] = text
+        file = {"bag_id": bag_id, "content_type": "text/plain", "data": base64.b64encode(text).decode()}
+        self.call("POST", "/media", json={"media": [file]})
+
     @rule(bag_id=st.sampled_from(BAG_IDS[1:]))
     def delete(self, bag_id):
         self.call("DELETE", "/bags", 204 if bag_id in self.bags else 404, params={"bag_id": bag_id})
         self.bags = [each for each in self.bags if each != bag_id]
+        self.media.pop(bag_id, None)
         self.answers = {id: said for id, said in self.answers.items() if said.bag_id != bag_id}
         self.requests = [(request, id) for request, id in self.requests if id in self.answers]
         self.leases = {lease for lease in self.leases if lease[0] != bag_id}
@@ -154,7 +172,14 @@ class Session(RuleBasedStateMachine):
 
     @invariant()
     def the_service_agrees(self):
-        bags = [(each["bag_id"], each["state"], each["label"]) for each in self.call("GET", "/bags")["bags"]]
+        listed = self.call("GET", "/bags")["bags"]
+        for each in listed:
+            is_marked = any(said.action == "mark" for said in self.standing(each["bag_id"]))
+            assert (bool(each["marks"]), bool(each["media_type"])) == (
+                is_marked,
+                each["bag_id"] in self.media,
+            )
+        bags = [(each["bag_id"], each["state"], each["label"]) for each in listed]
         assert bags == [(bag_id, *outcome(self.standing(bag_id))) for bag_id in self.bags]
 
         history = self.call("GET", "/answers", params={"limit": 1000})["answers"]
@@ -167,6 +192,8 @@ class Session(RuleBasedStateMachine):
         assert {(lease["bag_id"], lease["annotator"]) for lease in leases} == self.leases
 
     def teardown(self):
+        for bag_id, text in self.media.items():
+            assert self.http.get(f"/v1/sessions/{self.id}/media", params={"bag_id": bag_id}).content == text
         counts = self.call("GET")["counts"]
         self.call("DELETE")
         outcomes = [outcome(self.standing(bag_id)) for bag_id in self.bags]

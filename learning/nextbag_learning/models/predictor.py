@@ -149,6 +149,10 @@ class CalibratedPredictor(Predictor):
     """(classes, 2): the slope and intercept that turn each class's score into log odds."""
     sides_with_boundary: bool = True
     """Whether the log odds always have the sign of the score. In files of format 1 they need not."""
+    featurizer: Mapping[str, Any] | None = None
+    """The session's record of what made its features."""
+    model_version: int | None = None
+    nextbag_version: str | None = None
 
     def probabilities(self, table: Floats) -> Floats | None:
         if self.log_odds is None:

@@ -71,7 +71,7 @@ def _new_answer(given: dict[str, Any], position: int, classes: Classes, answers_
     return answer
 
 
-def _show(event: AnswerEvent, classes: Classes) -> Reply:
+def show_answer(event: AnswerEvent, classes: Classes) -> Reply:
     ref, label = event.get("ref", ""), decode_label(event["label"]) if "label" in event else None
     marks = {instance: label if mark is None else mark for instance, mark in given_in(event).items()}
     return {
@@ -123,7 +123,7 @@ def add_answers(args: dict[str, Any], given: list[dict[str, Any]], session: Stor
         reader.add_marks(answer, sent.get("marks"))
     asker = acting_as(args.get("annotator") or new[-1]["annotator"] or None)
     recorded = answers.record(session, new, by_admin=own_name() is None)
-    reply: Reply = {"answers": [_show(event, classes) for event in recorded]}
+    reply: Reply = {"answers": [show_answer(event, classes) for event in recorded]}
     if args["next"]:
         try:
             reply["next"] = lease_queries(session, asker, args["next"], args["wait"], tab=args.get("tab"))
@@ -157,7 +157,7 @@ def list_answers(args: dict[str, Any], session: StoredSession) -> Reply:
         bag=pool.numbers_of(session, [args["bag_id"]])[0] if "bag_id" in args else None,
     )
     classes = Classes(session.settings)
-    return {"answers": [_show(event, classes) for event in events], "next_cursor": next_cursor}
+    return {"answers": [show_answer(event, classes) for event in events], "next_cursor": next_cursor}
 
 
 @routes.call("GET", "/skips", query=SkipArgs, reply=History)
@@ -168,8 +168,8 @@ def list_skips(args: dict[str, Any], session: StoredSession) -> Reply:
     Undoing one brings its bag back.
     """
     page = page_of("answers", unfinished.skips(session, acting_as(args.pop("annotator", None))), **args)
-    classes, events = Classes(session.settings), unfinished.answers_by_id(session, page["answers"])
-    return page | {"answers": [_show(event, classes) for event in events]}
+    classes, events = Classes(session.settings), answers.by_id(session, page["answers"])
+    return page | {"answers": [show_answer(event, classes) for event in events]}
 
 
 @routes.call("DELETE", "/answers/<int(max=1000000000000):answer>", query=UndoArgs, reply=Answer)
@@ -180,7 +180,7 @@ def undo_answer(args: dict[str, Any], session: StoredSession, answer: int) -> Re
     The history keeps it, marked as undone. An annotator's token can undo only its own answers, and no
     final one.
     """
-    return _show(answers.undo(session, answer, only_of=own_name(), **args), Classes(session.settings))
+    return show_answer(answers.undo(session, answer, only_of=own_name(), **args), Classes(session.settings))
 
 
 def _voters(said: list[Said]) -> list[str]:

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Callable, Iterable, Iterator
+from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -145,12 +146,17 @@ def export_pool(request: ReportRequest, pin: str, format: str) -> dict[str, Any]
 
 
 def save_model(request: ReportRequest, pin: str) -> dict[str, Any]:
-    model = request.session.model
+    model, state = request.session.model, request.session.state
     if not model.trained:
         raise Conflict("There is no model yet: label at least one bag of two different classes.")
 
     def write(path: Path) -> None:
         with path.open("wb") as file:
-            model.save(file)
+            model.save(
+                file,
+                featurizer=state.settings["featurizer"],
+                model_version=state.version,
+                nextbag_version=version("nextbag"),
+            )
 
     return hand_over(request, pin, write)
