@@ -17,7 +17,7 @@ from nextbag_store.session import Refused, StoredSession
 
 POINT_STEP = 10_000
 PART_BYTES = 32 * 1024**2  # of each of a file's blobs but the last; stored places count on it
-HOLD_SECONDS = 24 * 3600  # how long an interrupted upload can be resumed
+RESUME_SECONDS = 24 * 3600  # how long an interrupted upload can be resumed
 
 
 class Parts(NamedTuple):
@@ -100,13 +100,13 @@ def add_part(session: StoredSession, digest: str, blocks: Iterable[bytes]) -> No
     with session.blobs.pinned() as pins:
         if (found := pins.write(blocks)) != digest:
             raise Invalid(f"sha256: the body's is {found}. It was damaged on the way, or is another part.")
-        session.run("hold_part", blob=digest, seconds=HOLD_SECONDS, is_new=True)
+        session.run("keep_part", blob=digest, seconds=RESUME_SECONDS, is_new=True)
 
 
 def has_part(session: StoredSession, digest: str) -> bool:
     """If so, it is kept for the full time again."""
     try:
-        session.run("hold_part", blob=digest, seconds=HOLD_SECONDS)
+        session.run("keep_part", blob=digest, seconds=RESUME_SECONDS)
     except Refused:
         return False
     return True

@@ -17,7 +17,7 @@ _SHARED_PARTS = {
     "copy_answers": _STANDING,
     "delete_bag": (*_STANDING, "leases", "files"),
     "drop_media_files": ("prelude", "files"),
-    "hold_part": ("prelude", "files"),
+    "keep_part": ("prelude", "files"),
     "lease": ("prelude", "polls", *_ALLOTMENT),
     "list_leases": ("prelude", "leases"),
     "model_status": ("prelude", "model"),

@@ -94,7 +94,7 @@ def test_an_interrupted_upload_sends_only_what_is_missing(monkeypatch, session, 
 
 
 def test_a_part_that_is_never_attached_is_deleted_in_time(monkeypatch, server, session):
-    monkeypatch.setattr(media, "HOLD_SECONDS", 1)
+    monkeypatch.setattr(media, "RESUME_SECONDS", 1)
     stored, content = server.store().session(session.id), os.urandom(100)
     media.add_part(stored, digest := hashlib.sha256(content).hexdigest(), [content])
     wait_for(lambda: not (server.data_dir / "files" / digest).exists())

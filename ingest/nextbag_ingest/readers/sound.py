@@ -46,16 +46,15 @@ def windows(path: Path, rate: int) -> Iterator[tuple[Matrix, list[float]]]:
         while due <= end:
             yield ending_at(due)
             due += step
-    if not end:
-        raise ReadError(f"{path} holds no sound")
     if end < length or end - (due - step) > TAIL_SECONDS * rate:
         yield ending_at(end)
 
 
 def check_sound(path: Path) -> None:
     """Decode a recording, for the error that this may raise."""
-    for _ in windows(path, min(PLAYED_RATES)):
-        pass
+    with _opened(path) as file:
+        for _ in _blocks(path, file, BLOCK_SAMPLES):
+            pass
 
 
 def playable(path: Path) -> Media:
@@ -93,13 +92,21 @@ def _opened(path: Path) -> Iterator[soundfile.SoundFile]:
         yield file
 
 
+def _blocks(path: Path, file: soundfile.SoundFile, most_frames: int) -> Iterator[Matrix]:
+    frames, is_empty = max(1, min(BLOCK_SAMPLES // file.channels, most_frames)), True
+    while len(block := file.read(frames, "float32", always_2d=True)):
+        if not np.isfinite(block).all():
+            raise ReadError(f"{path} has samples that are not numbers")
+        is_empty = False
+        yield block
+    if is_empty:
+        raise ReadError(f"{path} holds no sound")
+
+
 def _mono(path: Path, rate: int) -> Iterator[Matrix]:
     with _opened(path) as file:
         resampler = soxr.ResampleStream(file.samplerate, rate, 1)
-        frames = max(1, min(BLOCK_SAMPLES // file.channels, BLOCK_SAMPLES * file.samplerate // rate))
         shares = np.full(file.channels, 1 / file.channels, np.float32)  # several times quicker than `mean`
-        while len(block := file.read(frames, "float32", always_2d=True)):
-            if not np.isfinite(block).all():
-                raise ReadError(f"{path} has samples that are not numbers")
+        for block in _blocks(path, file, BLOCK_SAMPLES * file.samplerate // rate):
             yield resampler.resample_chunk(block[:, 0] if file.channels == 1 else block @ shares)
         yield resampler.resample_chunk(np.empty(0, np.float32), last=True)

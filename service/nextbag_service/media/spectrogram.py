@@ -5,6 +5,7 @@ import io
 import math
 import threading
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -19,10 +20,11 @@ from nextbag_store.files import Files
 
 COLUMNS, ROWS = 1400, 256
 SAMPLES = 2**25  # the most that one picture shows, over all channels
-BLOCK_SAMPLES = 2**19
+BLOCK_SAMPLES = 2**18
 LONGEST_FRAME = 2**14
 HOP = 0.6  # the widest step between frames, as a share of one: a click between two is still seen
-DECIBELS = (25, 70)  # the narrowest and the widest range from white to black
+DECIBELS = (30, 70)  # the narrowest and the widest range from white to black
+EVENED_DECIBELS = 24  # how far below the background a band can be and still be raised
 BUFFER_BYTES = 1024**2
 
 _turns = threading.BoundedSemaphore(2)  # or a crowd of listeners would starve the answers
@@ -66,25 +68,37 @@ def describe(files: Files, parts: media.Parts) -> dict[str, float]:
     return {}
 
 
+@cache
+def _taper(frame: int) -> NDArray[np.float32]:
+    return np.hanning(frame).astype(np.float32)
+
+
 def _peaks(sound: soundfile.SoundFile, starts: NDArray[np.int64], frame: int) -> NDArray[np.float32]:
     """For each row of frames, each frequency's highest amplitude in any frame and on any channel."""
+    from scipy import fft  # slow to import, and several times as quick as NumPy's
+
     first, end = int(starts.min()), int(starts.max()) + frame
     samples = np.zeros((end - first, sound.channels), np.float32)
     if first < sound.frames and end > 0:
         sound.seek(max(0, first))
         sound.read(out=samples[max(0, -first) :])
-    channels = np.ascontiguousarray(np.nan_to_num(samples, copy=False, posinf=1, neginf=-1).T)
-    frames = sliding_window_view(channels, frame, axis=1)[:, starts - first]
-    frames *= np.hanning(frame).astype(np.float32)
-    peaks: NDArray[np.float32] = np.abs(np.fft.rfft(frames)).max(axis=(0, 2))
+    frames = sliding_window_view(np.ascontiguousarray(samples.T), frame, axis=1)[:, starts - first]
+    frames *= _taper(frame)
+    peaks: NDArray[np.float32] = np.abs(fft.rfft(frames, overwrite_x=True)).max(axis=(0, 2))
     return peaks
 
 
 def _shaded(amplitudes: NDArray[np.float32]) -> Image.Image:
-    """The background is white however the recorder's gain was set."""
-    decibels = 20 * np.log10(amplitudes.clip(1e-7, 1e7))
-    typical, loud = np.percentile(decibels[::3], [50, 99.97])
-    white = max(typical - 3, loud - DECIBELS[1]) if loud > typical else typical
+    """The background is pale however the recorder's gain was set.
+
+    Half of each frequency's usual level is taken off, so a call shows through wind, and a hum still shows.
+    """
+    decibels = 20 * np.log10(np.fmin(np.fmax(amplitudes, 1e-7), 1e7))
+    usual = np.median(decibels[::11], axis=0)
+    background = np.percentile(usual, 75)  # a codec may have emptied the upper bands
+    decibels -= (usual - background).clip(-EVENED_DECIBELS) / 2
+    loud = np.percentile(decibels[::3], 99.97)
+    white = max(background - 8, loud - DECIBELS[1]) if loud > background else background
     darkness = (decibels - white) / max(loud - white, DECIBELS[0])
     return Image.fromarray((255 * (1 - darkness.clip(0, 1))).astype(np.uint8).T[::-1])
 

@@ -40,7 +40,8 @@ def _pixels(request: ReportRequest, bag: int, record: Record) -> Point | None:
     place = media.places(request.stored, [bag]).get(bag)
     if place is None or not place["content_type"].startswith("image/"):
         return None
-    return Image.open(io.BytesIO(media.content(request.stored.blobs.files, place))).size
+    stored = media.MediaReader(request.stored.blobs.files, media.parts_of(place))
+    return Image.open(io.BufferedReader(stored)).size
 
 
 def _scored_bags(

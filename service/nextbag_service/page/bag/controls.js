@@ -34,7 +34,7 @@ class Controls {
   #toolsFor;
   #surface;
   #pointer;
-  #status = h("span.note", { "aria-live": "polite" });
+  #status = h("span.note.cursor-text", { "aria-live": "polite" });
   #tools = h("div.tools");
 
   constructor(surface, size, signal) {

@@ -1,6 +1,7 @@
 // The surface of pictures, slides and patch maps: a backdrop, a heat map and outlines, which zoom together.
 
 import { fill, h, svg } from "../dom.js";
+import { singleClick } from "../keys.js";
 import { heatColour } from "./heat.js";
 import { overlap, shapeAt, shapeBeyond } from "./shapes.js";
 import { middleOf, Viewport } from "./viewport.js";
@@ -10,8 +11,8 @@ const CONTEXT = 3;
 /** A smaller outline would be overlooked, so it gets a ring. */
 const RING_PIXELS = 16;
 const HEAT_OPACITY = 0.5;
-/** From this size of an instance on, the heat map fades, so that what is under it can be judged. */
-const FADING_PIXELS = 60;
+/** As zoom takes an instance from the one size to the other, the heat map fades out: a stain is judged by its colour. */
+const FADING_PIXELS = [40, 120];
 
 /** Clears a canvas that covers the viewport, and returns its pen, which draws in screen pixels. */
 export function freshPen(canvas, view) {
@@ -23,14 +24,23 @@ export function freshPen(canvas, view) {
 
 /** `colours` maps indices to colours; later ones cover earlier ones. */
 export function fillShapes(pen, view, shapes, colours) {
+  const onScreen = (box, side) => Math.round((box[side] - view.box[side % 2]) * view.scale);
+  let inPen;
   for (const [index, colour] of colours) {
     const shape = shapes.get(index);
     if (!shape || !overlap(shape.box, view.box)) continue;
-    pen.fillStyle = colour;
-    pen.beginPath();
-    // On whole pixels, neighbours leave no seam.
-    for (const corner of shape.corners) pen.lineTo(...view.toScreen(corner).map(Math.round));
-    pen.fill();
+    if (colour !== inPen) pen.fillStyle = colour;
+    inPen = colour;
+    if (shape.isRectangle) {
+      // On whole pixels, neighbours leave no seam.
+      const { box } = shape;
+      const [left, top] = [onScreen(box, 0), onScreen(box, 1)];
+      pen.fillRect(left, top, onScreen(box, 2) - left || 1, onScreen(box, 3) - top || 1);
+    } else {
+      pen.beginPath();
+      for (const corner of shape.corners) pen.lineTo(...view.toScreen(corner));
+      pen.fill();
+    }
   }
 }
 
@@ -60,12 +70,23 @@ export function drawPlane({ backdrop, whole, closest, shapes }) {
   const element = h("div.picture", {}, backdrop.elements, overlay);
   let [highlights, heat, colours] = [new Map(), new Map(), []];
 
+  const toggleHeat = () => {
+    heatButton.ariaPressed = heatButton.ariaPressed === "false";
+    drawHeat();
+  };
+  const heatButton = h(
+    "button",
+    { "aria-pressed": "true", hidden: true, onclick: singleClick(toggleHeat) },
+    "Heat map",
+  );
   const drawHeat = () => {
-    if (!colours.length) return heatMap.remove();
+    heatButton.hidden = !colours.length;
+    if (!colours.length || heatButton.ariaPressed === "false") return heatMap.remove();
     overlay.before(heatMap);
     fillShapes(freshPen(heatMap, view), view, shapes, colours);
     const [left, , right] = shapes.values().next().value.box;
-    const fading = view.isWhole ? 1 : Math.min(1, FADING_PIXELS / ((right - left) * view.scale));
+    const [from, to] = FADING_PIXELS;
+    const fading = view.isWhole ? 1 : Math.min(1, (to - (right - left) * view.scale) / (to - from));
     heatMap.style.opacity = backdrop.isBlank ? 1 : HEAT_OPACITY * fading;
   };
   const drawOutlines = () =>
@@ -88,6 +109,7 @@ export function drawPlane({ backdrop, whole, closest, shapes }) {
   const surface = {
     element,
     places: shapes,
+    tools: heatButton,
     paint(newHighlights, newHeat) {
       highlights = newHighlights;
       drawOutlines();

@@ -8,6 +8,7 @@ const DETOUR = 3;
 const NUDGE = 1e-6;
 
 export const rectangle = ([left, top, right, bottom]) => ({
+  isRectangle: true,
   box: [left, top, right, bottom],
   corners: [
     [left, top],

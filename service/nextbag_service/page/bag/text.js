@@ -84,10 +84,12 @@ export async function drawText({ api, bag, instanceMeta, signal }) {
     const number = metas[piece.indices[0]]?.page;
     const isNew = Number.isInteger(number) && number !== page;
     if (isNew) page = number;
-    return [isNew && h("span.page", {}, `Page ${number}`), draw(piece)];
+    return isNew ? [h("span.page", {}, `Page ${number}`), draw(piece)] : [draw(piece)];
   };
   const heading = pieces.filter(({ end }) => end <= titleEnd).map((piece) => draw(piece));
-  const body = h("p", { dir: "auto" }, pieces.slice(heading.length).map(withPageNumber));
+  const body = h("p", { dir: "auto" });
+  // One by one, since a book has more sentences than a call takes arguments.
+  for (const piece of pieces.slice(heading.length)) body.append(...withPageNumber(piece));
   const head = [
     record.title ? h("h2", { dir: "auto" }, titleEnd ? heading : record.title) : null,
     byline(record),
