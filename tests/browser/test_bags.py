@@ -73,12 +73,18 @@ def test_audio_jumps_to_the_key_window(with_guess):
 
 
 def test_a_slide_is_a_patch_map_with_a_link_to_the_viewer(with_guess):
-    page = with_guess(None, {"coords": [512, 1024]}, viewer_url="https://viewer.invalid/open?slide={bag_id}")
+    page = with_guess(
+        None,
+        {"coords": [512, 1024]},
+        viewer_url="https://viewer.invalid/{bag_id}?at={x},{y}&t={start}{other}",
+    )
     expect(page.locator(".stage canvas")).to_be_visible()
     expect(page.locator(".stage .best")).to_have_count(1)
     expect(page.get_by_text("Key instance: (512, 1024)")).to_be_visible()
     link = page.get_by_role("link", name="Open in viewer")
-    expect(link).to_have_attribute("href", f"https://viewer.invalid/open?slide={shown_bag(page)}")
+    expect(link).to_have_attribute(
+        "href", f"https://viewer.invalid/{shown_bag(page)}?at=512,1024&t={{other}}"
+    )
 
 
 @pytest.mark.parametrize("media", [None, Media("image/png", b"broken"), Media("audio/wav", b"broken")])

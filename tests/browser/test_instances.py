@@ -5,7 +5,10 @@ import pytest
 from playwright.sync_api import expect
 
 from nextbag import Bag, Media
+from nextbag_ingest.readers.slide import slide_media
 from tests.browser.displays import draw, picture, silence
+from tests.ingest.slides import PURPLE, slide
+from tests.servers import wait_for
 
 pytestmark = pytest.mark.browser
 
@@ -130,3 +133,18 @@ def test_a_thumbnail_keeps_the_key_patch(drawn, meta):
     key, image = (page.locator(part).bounding_box() for part in (".best", "img"))
     is_on_picture = key["x"] == pytest.approx(image["x"] + image["width"] / 2, abs=5)
     assert (is_on_picture, page.locator("canvas").count()) == (bool(meta), int(not meta))
+
+
+def test_zooming_to_a_slides_patch_shows_its_own_pixels(drawn, tmp_path):
+    path = slide(tmp_path / "a.svs", size=(4800, 2400), tissue=(2048, 1024, 3072, 2048))
+    page = drawn(Media(*slide_media(path)), [{"coords": [2048, 1024]}], {"patch_size": 256}, focus=0)
+    middle = """() => {
+        const tiles = document.querySelector(".picture canvas");
+        const colour = tiles.getContext("2d").getImageData(tiles.width / 2, tiles.height / 2, 1, 1).data;
+        return colour[3] && [...colour.slice(0, 3)];
+    }"""
+    assert wait_for(lambda: page.evaluate(middle)) == pytest.approx(PURPLE, abs=4)
+    bar, patch = (page.locator(part).bounding_box()["width"] for part in (".scale", ".focus .edge"))
+    assert 128 * bar / patch == pytest.approx(
+        int(page.locator(".scale").inner_text().removesuffix(" µm")), rel=0.05
+    )

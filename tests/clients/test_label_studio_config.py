@@ -6,8 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from nextbag.display import viewer_link
 from nextbag.label_studio.config import label_of, labeling_config, task_for
 from nextbag.label_studio.regions import marks_of
+from nextbag.replies import KeyInstance
 from tests.label_studio import choosing
 from tests.pools import witness_pool
 
@@ -68,3 +70,14 @@ def test_a_region_is_a_mark(status_and_query, viewer, value, place):
     [(kind, numbers)] = place.items()
     marks = marks_of(status_and_query[0], [*choosing("positive"), region])
     assert marks == [{kind: pytest.approx(numbers), "label": "positive"}]
+
+
+@pytest.mark.parametrize(("reason", "position"), [("margin", "3/512,1024/1.5-/"), ("audit", "/,/-/")])
+def test_a_viewers_link_carries_the_key_instances_position(status_and_query, reason, position):
+    status, query = status_and_query
+    key = KeyInstance(3, 0.9, {"coords": [512, 1024], "window": [1.5, "#"], "page": None})
+    status = replace(
+        status, viewer_url="https://viewer.example/{instance}/{x},{y}/{start}-{end}/{page}{other}"
+    )
+    link = viewer_link(status, replace(query, key_instances=[key], reason=reason))
+    assert link == f"https://viewer.example/{position}{{other}}"

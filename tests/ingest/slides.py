@@ -39,7 +39,7 @@ def slide(path, size=(2560, 2048), tissue=(512, 256, 1536, 1024), microns=0.5, c
 
 
 def large_slide(path, side, is_blank=False):
-    """One tile over and over, at levels down to 1,024 pixels. It takes 0.8 bytes a pixel, unless blank."""
+    """One tile over and over, at levels down to 1,024 pixels. It takes 1.3 bytes a pixel, unless blank."""
     noise = np.random.default_rng(0).integers(-25, 25, (TILE, TILE, 3)) + PINK
     tile = imagecodecs.jpeg8_encode(noise.astype(np.uint8), level=95, subsampling=(1, 1))
     with tifffile.TiffWriter(path, bigtiff=True) as tiff:

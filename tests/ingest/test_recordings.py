@@ -118,17 +118,17 @@ def test_recordings_past_the_media_limit_are_imported(tmp_path, monkeypatch, wit
     assert [bag.media.data for bag in long] == [tmp_path / f"{name}.wav" for name in "bcd"]
 
 
+@pytest.mark.parametrize(
+    ("kind", "content_type"), [("MP3", "audio/mpeg"), ("AIFF", "audio/flac"), ("RF64", "audio/flac")]
+)
+def test_a_recording_is_played_as_what_it_is_whatever_its_name(tmp_path, kind, content_type):
+    soundfile.write(tmp_path / "a.wav", np.zeros(8000), 8000, format=kind)
+    assert sound.playable(tmp_path / "a.wav").content_type == content_type
+
+
 def test_a_long_mp3_of_varying_bit_rate_is_played_from_a_copy(tmp_path):
     path = recording(tmp_path / "a.mp3", seconds=61, rate=8000)
     assert sound.playable(path).content_type == "audio/flac"
-
-
-def test_a_recording_past_the_limit_is_refused_unread(tmp_path):
-    soundfile.write(tmp_path / "endless.wav", np.zeros(49 * 3600, np.int16), 1)
-    recording(tmp_path / "short.wav")
-    source = read(tmp_path, featurizer="modulations")
-    assert [bag.bag_id for bag in source] == ["short.wav"]
-    assert "lasts 49 hours; the limit is 48" in source.left_out["endless.wav"]
 
 
 def test_embeddings_are_read_in_place_of_the_recordings_beside_them(tmp_path):

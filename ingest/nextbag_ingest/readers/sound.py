@@ -21,7 +21,9 @@ TAIL_SECONDS = 0.1
 
 BLOCK_SAMPLES = 2**18
 MAX_HOURS = 48
+UNKNOWN_FRAMES = 2**63 - 1
 
+PLAYED_FORMATS = {"WAV": ".wav", "WAVEX": ".wav", "FLAC": ".flac", "MP3": ".mp3", "OGG": ".ogg"}
 PLAYED_ENCODINGS = {"PCM_U8", "PCM_16", "PCM_24", "FLOAT", "VORBIS", "OPUS", "MPEG_LAYER_III"}
 PLAYED_RATES = range(8000, 384_001)
 FINE_ENCODINGS = {"PCM_24", "PCM_32", "FLOAT", "DOUBLE"}
@@ -69,10 +71,10 @@ def playable(path: Path) -> Media:
             file.subtype in PLAYED_ENCODINGS
             and file.samplerate in PLAYED_RATES
             and file.channels <= 2
-            and file.format != "RF64"
+            and file.format in PLAYED_FORMATS
             and not (is_rough and file.frames > ROUGH_SEEK_SECONDS * file.samplerate)
         ):
-            return Media.of(AUDIO_TYPES[suffix], path)
+            return Media.of(AUDIO_TYPES[PLAYED_FORMATS[file.format]], path)
         rate = min(max(file.samplerate, PLAYED_RATES[0]), PLAYED_RATES[-1])
         encoding = "PCM_24" if file.subtype in FINE_ENCODINGS else "PCM_16"
         copy = tempfile.SpooledTemporaryFile(limits.MEDIA_BYTES)  # noqa: SIM115 - it lives as long as the media
@@ -87,6 +89,8 @@ def _opened(path: Path) -> Iterator[soundfile.SoundFile]:
     if path.suffix.lower() == ".m4a":
         raise ReadError(f"{path}: M4A is not decoded. Convert the recording to FLAC or MP3.")
     with reading(path, "a recording"), soundfile.SoundFile(path) as file:
+        if file.frames == UNKNOWN_FRAMES:
+            raise ReadError(f"{path} does not state its length, as if written to a pipe. Encode it again.")
         if (hours := file.frames / file.samplerate / 3600) > MAX_HOURS:
             raise ReadError(f"{path} lasts {hours:,.0f} hours; the limit is {MAX_HOURS}. Split it.")
         yield file

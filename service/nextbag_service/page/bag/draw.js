@@ -1,10 +1,10 @@
-// Draws a bag as whatever it is. A drawing is `{ element, show(changes) }`; `controls.js` lists the changes.
+// Draws a bag as whatever it is. What comes back is a `Drawing`.
 
 import { h } from "../dom.js";
 import { keycap } from "../keys.js";
 import { note } from "../widgets.js";
 import { drawAudio } from "./audio.js";
-import { withControls } from "./controls.js";
+import { Drawing } from "./drawing.js";
 import { facts } from "./facts.js";
 import { drawPatches } from "./patches.js";
 import { drawPicture } from "./picture.js";
@@ -18,7 +18,7 @@ function factsSurface(bag, reason) {
   return { element, places: new Map(), shownMeta: Object.keys(bag.meta) };
 }
 
-export const drawFacts = (bag, reason) => withControls(factsSurface(bag, reason), 0, AbortSignal.abort());
+export const drawFacts = (bag, reason) => new Drawing(factsSurface(bag, reason), 0, AbortSignal.abort());
 
 async function instanceMetaOf(api, bag) {
   const { instance_meta } = Array.isArray(bag.instance_meta)
@@ -42,7 +42,7 @@ async function surfaceOf(api, bag, signal) {
 
 /** Resolves once the bag can be painted at once. The drawing works until the signal aborts. */
 export async function drawBag(api, bag, signal, options = {}) {
-  const drawing = withControls(await surfaceOf(api, bag, signal), bag.size, signal);
+  const drawing = new Drawing(await surfaceOf(api, bag, signal), bag.size, signal);
   drawing.show(options);
   return drawing;
 }

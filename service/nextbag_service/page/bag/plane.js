@@ -1,7 +1,6 @@
 // The surface of pictures, slides and patch maps: a backdrop, a heat map and outlines, which zoom together.
 
 import { fill, h, svg } from "../dom.js";
-import { singleClick } from "../keys.js";
 import { heatColour } from "./heat.js";
 import { overlap, shapeAt, shapeBeyond } from "./shapes.js";
 import { middleOf, Viewport } from "./viewport.js";
@@ -70,18 +69,8 @@ export function drawPlane({ backdrop, whole, closest, shapes }) {
   const element = h("div.picture", {}, backdrop.elements, overlay);
   let [highlights, heat, colours] = [new Map(), new Map(), []];
 
-  const toggleHeat = () => {
-    heatButton.ariaPressed = heatButton.ariaPressed === "false";
-    drawHeat();
-  };
-  const heatButton = h(
-    "button",
-    { "aria-pressed": "true", hidden: true, onclick: singleClick(toggleHeat) },
-    "Heat map",
-  );
   const drawHeat = () => {
-    heatButton.hidden = !colours.length;
-    if (!colours.length || heatButton.ariaPressed === "false") return heatMap.remove();
+    if (!colours.length) return heatMap.remove();
     overlay.before(heatMap);
     fillShapes(freshPen(heatMap, view), view, shapes, colours);
     const [left, , right] = shapes.values().next().value.box;
@@ -109,7 +98,6 @@ export function drawPlane({ backdrop, whole, closest, shapes }) {
   const surface = {
     element,
     places: shapes,
-    tools: heatButton,
     paint(newHighlights, newHeat) {
       highlights = newHighlights;
       drawOutlines();

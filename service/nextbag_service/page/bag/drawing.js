@@ -7,25 +7,19 @@
 //   onPick                     is set here, and called with the index that was clicked
 // and optionally neighbour(index, [right, down]), zoom(factor), play(index), tools and shownMeta.
 
+import { frontDialog } from "../dialog.js";
 import { fill, h } from "../dom.js";
 import { count, figure } from "../format.js";
-import { keycap } from "../keys.js";
+import { everyClick, keycap } from "../keys.js";
 import { heatOf, legend } from "./heat.js";
 import { drawNumbers } from "./numbers.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const ZOOM_STEP = 2;
 
-function tool(title, key, action) {
-  const onclick = (event) => {
-    // A clicked button that kept the focus would take the Space that is meant to mark.
-    if (event.detail) event.currentTarget.blur();
-    action();
-  };
-  return h("button", { onclick }, keycap(key), title);
-}
+const tool = (title, key, action) => h("button", { onclick: everyClick(action) }, keycap(key), title);
 
-class Controls {
+export class Drawing {
   #state = { keys: [], marks: [], onMark: null, focus: null, scores: null };
   #heat = new Map();
   #cursor = null;
@@ -37,6 +31,7 @@ class Controls {
   #status = h("span.note.cursor-text", { "aria-live": "polite" });
   #tools = h("div.tools");
 
+  /** `size` is the number of instances. */
   constructor(surface, size, signal) {
     this.#surface = surface;
     // Where the picture, text or sound cannot point instances out, their numbers do.
@@ -66,10 +61,6 @@ class Controls {
     const best = keys[0]?.index;
     if (this.#cursor === null && this.#has(best) && best !== before.keys[0]?.index)
       this.#pointer.reveal(best);
-  }
-
-  mark(keys) {
-    this.show({ keys });
   }
 
   #has(index) {
@@ -175,7 +166,7 @@ class Controls {
   }
 
   #onKey(event) {
-    const front = document.querySelector("dialog[open]") ?? document;
+    const front = frontDialog() ?? document;
     const isInFront = front.contains(this.element) && !this.element.closest("[inert]");
     const isForOthers = event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented;
     if (!isInFront || isForOthers || event.target.matches("input, textarea, select, summary, audio")) return;
@@ -185,6 +176,3 @@ class Controls {
     action();
   }
 }
-
-/** `size` is the number of instances. */
-export const withControls = (surface, size, signal) => new Controls(surface, size, signal);
