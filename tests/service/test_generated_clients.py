@@ -23,7 +23,8 @@ PICTURE = bytes(range(256))
 def python_client(run, folder):
     (folder / "config.yaml").write_text("post_hooks: []")
     options = [f"--path={OPENAPI}", "--meta=none", "--output-path=generated", "--config=config.yaml"]
-    run([sys.executable, "-m", "openapi_python_client", "generate", *options])
+    # In an environment of its own, as it would hold httpx back.
+    run([sys.executable, "-m", "uv", "tool", "run", "openapi-python-client@0.29.1", "generate", *options])
     return [sys.executable, shutil.copy(LOOPS / "loop.py", folder)]
 
 
