@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from nextbag import replies
 from nextbag.bag import Bag, Label, Media
 from nextbag.client import Client
-from nextbag.errors import Conflict, NotFound
+from nextbag.errors import Conflict, InvalidRequest, NotFound
 from nextbag.reading import Source, sdk_bag, using_ingest
 from nextbag.session import Session
 
@@ -100,9 +100,14 @@ def import_source(
     due = plan.due(numbers)
     bags = counted(source, source.ingested.inspected(due), len(due), progress)
     first = list(islice(bags, 1))  # An input with no readable bag leaves no session behind.
-    session = _updated(session, changes) if session else client.create_session(session_id, **changes)
-    counts = plan.store(_OverHttp(session), numbers, chain(first, bags))
-    return Imported(*_outcome(source, plan, counts), session)
+    opened = _updated(session, changes) if session else client.create_session(session_id, **changes)
+    try:
+        counts = plan.store(_OverHttp(opened), numbers, chain(first, bags))
+    except InvalidRequest:
+        if session is None and not opened.status().counts.bags:
+            opened.delete()
+        raise
+    return Imported(*_outcome(source, plan, counts), opened)
 
 
 @using_ingest()

@@ -107,6 +107,8 @@ def feature_type(stored: DTypeLike) -> type[np.float16 | np.float32]:
 
 def as_features(values: NDArray[Any]) -> Matrix:
     """A value too large for float32 becomes infinite, which the caller's check then reports."""
+    if values.dtype == np.float32:
+        return np.ascontiguousarray(values)
     with np.errstate(over="ignore"):
         return np.ascontiguousarray(values, dtype=feature_type(values.dtype))
 

@@ -57,12 +57,14 @@ def list_files(folder: Path) -> list[Path]:
             continue
         visited.add(real)
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
-        files += [Path(parent, name) for name in names if not name.startswith(".")]
+        inside = Path(parent)
+        files += [inside / name for name in names if not name.startswith(".")]
     return sorted(files, key=_natural)
 
 
 def relative_name(path: Path, folder: Path) -> str:
-    return tidy(os.fsencode(path.relative_to(folder).as_posix()).decode(errors="backslashreplace"))
+    """Of a path inside the folder. `relative_to` takes longer than reading a small file."""
+    return tidy(os.fsencode("/".join(path.parts[len(folder.parts) :])).decode(errors="backslashreplace"))
 
 
 def checksum(data: bytes) -> str:

@@ -55,6 +55,7 @@ def test_a_faulty_input_makes_no_session(tmp_path, cli, client, name):
     for text, message in (
         (TABLE + "b4,no,,1\n", "row 6: f1 is missing"),
         ("bag,label,f1\na,cat,1\n", "--classes"),
+        (f"bag,f1,note\na,1,{'x' * 70_000}\n", "Larger than"),
     ):
         result = cli("import", name, write(tmp_path, "a.csv", text))
         assert (result.exit_code, message in result.stderr) == (1, True)

@@ -88,11 +88,13 @@ def test_a_folder_may_mix_kinds_and_each_bad_file_is_named(tmp_path, monkeypatch
         write(tmp_path, name, "Some words")
     for at in range(20):
         write(tmp_path, f"page_files/{at}.png", "part of the page")
+    (tmp_path / "gone.txt").symlink_to("nowhere")
     write(tmp_path, "refs.ris", "TY  - JOUR\nTI  - Valves\nDO  - 10.1/v\nER  - \n")
     write(tmp_path, "index.csv", "file,title\ngood.pdf,Leaks\n")
     source = read(tmp_path)
     assert [bag.bag_id for bag in source] == ["good.pdf", "note.txt", "page.html", "10.1/v"]
     reasons = {"long.pdf": "limit is 2", "scan.pdf": "scanned", "bomb.docx": "unpacks to 40 MiB"}
+    reasons |= {"gone.txt": "No such file"}
     reasons |= {f"torn.{kind}": f"torn.{kind}" for kind in ("pdf", "docx", "mbox", "ris", "eml")}
     assert {name: reasons[name] in reason for name, reason in source.left_out.items()} == dict.fromkeys(
         reasons, True

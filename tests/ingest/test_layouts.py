@@ -2,6 +2,7 @@
 
 import io
 
+import h5py
 import numpy as np
 import pytest
 from PIL import Image
@@ -107,3 +108,11 @@ def test_a_folder_of_feature_files_is_one_bag(tmp_path):
         slide(tmp_path / f"{name}.h5", features=[at, 1.0])
     bags = plain(tmp_path, bag_per_folder=True, labels_from_folders=True)
     assert bags == [("no/b", "no", [[2, 1]]), ("yes/a", "yes", [[0, 1], [1, 1]])]
+
+
+def test_features_are_never_fetched_from_another_file(tmp_path):
+    other = write(tmp_path, "other.bin", bytes(8))
+    with h5py.File(tmp_path / "a.h5", "w") as file:
+        file.create_dataset("features", (1, 2), "f4", external=[(other, 0, 8)])
+    with pytest.raises(InputError, match="never opened"):
+        read(tmp_path / "a.h5")

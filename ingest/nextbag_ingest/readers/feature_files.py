@@ -135,7 +135,14 @@ def _opened(path: Path, folder: Path) -> Iterator[tuple[Any, Any | None]]:
             )
         if name is None:
             raise ReadError(f"{path} has no dataset 'features'. It has {listing(file) or 'none'}.")
+        if any(_lies_outside(file, each) for each in (name, "coords") if each in file):
+            raise ReadError(f"{path} keeps its data in other files, which are never opened")
         yield file[name], file.get("coords")
+
+
+def _lies_outside(file: Any, name: str) -> bool:
+    """An uploaded file could otherwise read any file of the server's."""
+    return bool(file[name].file != file or file[name].external or file[name].is_virtual)
 
 
 def _shape(path: Path, features: Any) -> tuple[int, int]:

@@ -43,16 +43,17 @@ def read_folder(folder: Path, options: ReadOptions) -> Contents:
             for path in files
             if fnmatchcase(relative_name(path, folder).lower(), options.pattern.lower())
         ]
-    reader = _reader(folder, files, options)
+    readers = {path: reader_for(path) for path in files}
+    reader = _reader(folder, readers, options)
     kinds = (reader, TABLES) if reader is DOCUMENTS else (reader,)
-    chosen = [path for path in files if reader_for(path) in kinds]
+    chosen = [path for path in files if readers[path] in kinds]
     if options.bag_per_folder:
         from nextbag_ingest.readers.tiles import read_subfolders
 
         contents = read_subfolders(reader, folder, chosen, options)
     else:
         contents = reader.read(folder, chosen, options)
-    if others := [path for path in files if reader_for(path) not in kinds]:
+    if others := [path for path in files if readers[path] not in kinds]:
         contents.notes["other files, ignored"] = listing((relative_name(path, folder) for path in others), 4)
         if contents.featurizing is not None:
             contents.unread |= _unread(folder, others, chosen, options)
@@ -103,20 +104,16 @@ def _features_inside(folder: Path) -> Path:
     return found[0] if found else folder
 
 
-def _reader(folder: Path, files: list[Path], options: ReadOptions) -> Reader:
+def _reader(folder: Path, files: dict[Path, Reader | None], options: ReadOptions) -> Reader:
     suffixes = Counter(path.suffix.lower() for path in files)
-    readers = Counter(reader for reader in map(reader_for, files) if reader and reader.file_per_bag)
-    if (
-        not readers
-        and any(suffix in TABLES.suffixes for suffix in suffixes if suffix)
-        and ".pt" not in suffixes
-    ):
-        return DOCUMENTS
+    readers = Counter(reader for reader in files.values() if reader and reader.file_per_bag)
     if not readers:
         if ".pt" in suffixes:
             raise ReadError(
                 f"{folder}: .pt files are pickles, which are never loaded. Import the .h5 files instead."
             )
+        if any(suffix in TABLES.suffixes for suffix in suffixes if suffix):
+            return DOCUMENTS
         wanted = " or ".join(reader.name for reader in READERS if reader.file_per_bag)
         found = f" It has {listing(suffix or 'no extension' for suffix in suffixes)} files." if files else ""
         matching = f" that match {options.pattern!r}" if options.pattern else ""

@@ -132,8 +132,8 @@ def distinct_texts(column: pa.Array) -> tuple[list[str], NDArray[np.int32]]:
 
 
 def json_values(column: pa.Array) -> list[Any]:
-    values: list[Any] = orjson.loads(orjson.dumps(column.to_pylist(), default=str))
-    return values
+    values: list[Any] = column.to_pylist()
+    return values if is_text(column) else orjson.loads(orjson.dumps(values, default=str))
 
 
 def is_whole(column: pa.Array) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
-from itertools import islice, zip_longest
+from itertools import islice, tee, zip_longest
 from operator import indexOf
 from pathlib import Path
 from typing import NamedTuple
@@ -27,7 +27,8 @@ class Row(NamedTuple):
 class Grid:
     def __init__(self, path: Path, rows: Callable[[], Iterator[Row]], expect: Collection[str]) -> None:
         self._path, self._rows = path, rows
-        top = list(islice((row for row in rows() if _has_content(row.cells)), HEAD_ROWS))
+        for_top, for_head = tee(rows())
+        top = list(islice((row for row in for_top if _has_content(row.cells)), HEAD_ROWS))
         if not top:
             raise ReadError(f"{path} is empty")
         titles = (_is_title(row, top[at + 1 :], expect) for at, row in enumerate(top))
@@ -43,7 +44,7 @@ class Grid:
             self._start = 0 if by_number else self._start - 1
         # Files that were joined repeat their header. One of numbers alone could be a row of data.
         self.repeated = self.names if any(map(str.isalpha, "".join(self.names))) else None
-        self.head = list(islice(self.tidied(rows()), SAMPLE_ROWS))
+        self.head = list(islice(self.tidied(for_head), SAMPLE_ROWS))
         if not self.head:
             raise ReadError(f"{path} has no rows below its header")
 

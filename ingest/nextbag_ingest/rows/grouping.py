@@ -65,23 +65,20 @@ class PerBag:
         self.vocabulary = Vocabulary(clean)
         self.numbers = np.empty(0, np.int64)
         self.rows = np.empty(0, np.int64)
-        self._originals: list[Any] = []
+        self.originals: list[Any] = []
+        """The vocabulary's values, with the types that they have in the table."""
 
     def add(self, rows: Numbers, bags: Numbers, column: pa.Array) -> list[tuple[int, str]]:
         """Returns the first few rows that contradict their bag, by position, with their values."""
         numbers = self.vocabulary.encode(column)
         distinct, firsts = np.unique(numbers, return_index=True)
-        self._originals += json_values(column.take(firsts[distinct >= len(self._originals)]))
+        self.originals += json_values(column.take(firsts[distinct >= len(self.originals)]))
         self.numbers, self.rows = _grown(self.numbers, bags, UNSET), _grown(self.rows, bags, UNSET)
         fresh = np.flatnonzero((numbers != UNSET) & (self.numbers[bags] == UNSET))
         first = fresh[np.unique(bags[fresh], return_index=True)[1]]
         self.numbers[bags[first]], self.rows[bags[first]] = numbers[first], rows[first]
         clashes = np.flatnonzero((numbers != UNSET) & (numbers != self.numbers[bags]))[: SHOWN_FAULTS + 1]
         return [(at, self.vocabulary.values[numbers[at]]) for at in clashes]
-
-    def original(self, bag: int) -> Any:
-        """The value with the type that it has in the table."""
-        return self._originals[self.numbers[bag]]
 
     def value(self, bag: int) -> str | None:
         unset = bag >= len(self.numbers) or self.numbers[bag] == UNSET

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from nextbag_ingest.errors import ReadError, reading
@@ -60,8 +61,15 @@ def _values(path: Path, codec: str) -> Iterator[tuple[int, Any]]:
         for number, line in enumerate(file, 1):
             try:
                 if line.strip() and not line.startswith("```"):
-                    yield number, json.loads(line)
+                    yield number, _parsed(line)
             except json.JSONDecodeError as error:
                 raise ReadError(
                     f"{path}, row {number}: not one JSON object ({error.msg} at character {error.pos + 1})"
                 ) from None
+
+
+def _parsed(line: str) -> Any:
+    try:
+        return msgspec.json.decode(line)
+    except msgspec.DecodeError:  # Python writes NaN, and its parser tells where a fault is.
+        return json.loads(line)

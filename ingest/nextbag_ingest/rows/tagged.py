@@ -5,6 +5,7 @@ RIS, MEDLINE, and the forms of Web of Science and EndNote differ only in their t
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -50,8 +51,8 @@ class Dialect(NamedTuple):
     line: re.Pattern[str]
     first: str
     """The tag that starts a record."""
-    start: str
-    """How a file's first record begins, as a pattern."""
+    start: re.Pattern[str]
+    """How a file's first record begins."""
 
     @property
     def tags(self) -> dict[str, list[str]]:
@@ -59,12 +60,15 @@ class Dialect(NamedTuple):
 
 
 DIALECTS = RIS, MEDLINE, WEB_OF_SCIENCE, ENDNOTE = (
-    Dialect("RIS", re.compile(r"\ufeff?([A-Z][A-Z0-9])  -"), "TY", r"^TY  - "),
-    Dialect("MEDLINE", re.compile(r"\ufeff?(?=.{4}-)([A-Z]{2,4}) *-"), "PMID", r"^PMID- *\d"),
+    Dialect("RIS", re.compile(r"\ufeff?([A-Z][A-Z0-9])  -"), "TY", re.compile(r"\nTY  - ")),
+    Dialect("MEDLINE", re.compile(r"\ufeff?(?=.{4}-)([A-Z]{2,4}) *-"), "PMID", re.compile(r"\nPMID- *\d")),
     Dialect(
-        "Web of Science", re.compile(r"\ufeff?([A-Z][A-Z0-9])(?: |$)"), "PT", r"\AFN .*\nVR |\APT [A-Z]\n"
+        "Web of Science",
+        re.compile(r"\ufeff?([A-Z][A-Z0-9])(?: |$)"),
+        "PT",
+        re.compile(r"\A\n(FN .*\nVR |PT [A-Z]\n)"),
     ),
-    Dialect("EndNote", re.compile(r"\ufeff?(%\S) "), "%0", r"\A\s*%0 \w"),
+    Dialect("EndNote", re.compile(r"\ufeff?(%\S) "), "%0", re.compile(r"\A\s*%0 \w")),
 )
 
 
@@ -82,7 +86,7 @@ def head(path: Path, codec: str) -> str:
 
 def dialect_of(head: str) -> Dialect | None:
     """By the text, since PubMed's .txt and .ris files hold MEDLINE."""
-    return next((dialect for dialect in DIALECTS if re.search(dialect.start, head, re.MULTILINE)), None)
+    return next((dialect for dialect in DIALECTS if dialect.start.search(f"\n{head}")), None)
 
 
 def column_names(header: list[str]) -> list[str]:
@@ -102,7 +106,9 @@ def open_table(path: Path, expect: Collection[str], options: ReadOptions) -> Tab
 
     def batches() -> Iterator[Batch]:
         with reading(path, dialect.name), path.open(encoding=options.codec) as file:
-            for batch in batched(enumerate(records(file, dialect), 1), BATCH_RECORDS):
+            numbered = enumerate(records(file, dialect), 1)
+            sample = batched(islice(numbered, SAMPLE_ROWS), SAMPLE_ROWS)  # which is read twice
+            for batch in chain(sample, batched(numbered, BATCH_RECORDS)):
                 rows = (cells(record, tags).values() for _, record in batch)
                 columns = [pa.array(column, pa.string()) for column in zip(*rows, strict=True)]
                 yield Batch(np.array([number for number, _ in batch]), columns)

@@ -1,8 +1,10 @@
 """Tables of documents that lie in a folder, such as the exports of several databases."""
 
 from collections.abc import Collection
+from functools import partial
 from pathlib import Path, PurePath
 
+from nextbag_ingest.errors import ReadError, attempt
 from nextbag_ingest.options import ReadOptions
 from nextbag_ingest.readers.documents import Documents
 from nextbag_ingest.readers.tables import names
@@ -15,9 +17,11 @@ def is_export(path: Path, options: ReadOptions) -> bool:
     """PubMed and Web of Science call theirs .txt."""
     if path.suffix.lower() != ".txt":
         return False
-    head = tagged.head(path, options.codec)
-    keys = set(map(column_key, tagged.column_names(head.partition("\n")[0].split("\t"))))
-    return tagged.dialect_of(head) is not None or (len(keys) > 1 and bool(keys & names.TITLE))
+    if isinstance(head := attempt(partial(tagged.head, codec=options.codec), path), ReadError):
+        return False  # Reading it as a document gives the reason.
+    header = tagged.column_names(head.partition("\n")[0].split("\t"))
+    is_table = len(header) > 1 and not names.TITLE.isdisjoint(map(column_key, header))
+    return is_table or tagged.dialect_of(head) is not None
 
 
 def read_export(path: Path, name: str, options: ReadOptions, beside: Collection[str]) -> Documents | None:

@@ -34,8 +34,8 @@ class Gathered:
             if watch:
                 watch(batch, bags)
         self.last_row, self.entries = batch.rows[-1], self.grouping.entries()
-        for bag, entry in enumerate(self.entries if roles[META] else []):
-            entry.meta = self.metadata.of_bag(bag)
+        for entry, meta in zip(self.entries, self.metadata.of_each_bag(len(self.entries)), strict=True):
+            entry.meta = meta
 
     def _block(self, batch: Batch) -> Block:
         roles, values = self._roles, batch.columns

@@ -30,9 +30,19 @@ class Metadata:
         self._places, self._decimal_mark = places, "," if decimal_comma else "."
         self._numeric = {column for column in roles[META] if not roles.table.typed and column.is_numeric}
 
-    def of_bag(self, bag: int) -> dict[str, Any]:
-        given = ((column, known.original(bag)) for column, known in self.of_bags.items() if known.value(bag))
-        return {column.name: self._value(column, value) for column, value in given}
+    def of_each_bag(self, bags: int) -> list[dict[str, Any]]:
+        described: list[dict[str, Any]] = [{} for _ in range(bags)]
+        for column, known in self.of_bags.items():
+            values = (
+                [self._value(column, v) for v in known.originals]
+                if column in self._numeric
+                else known.originals
+            )
+            name, texts = column.name, known.vocabulary.values
+            for meta, number in zip(described, known.numbers.tolist(), strict=False):
+                if texts[number]:
+                    meta[name] = values[number]
+        return described
 
     def of_instances(self, columns: dict[Column, list[Any]]) -> list[dict[str, Any]] | None:
         named = {column.name: values for column, values in columns.items()}
