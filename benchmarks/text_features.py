@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from sklearn.feature_extraction.text import TfidfVectorizer
 
 from benchmarks.protocols import binary_config
 from benchmarks.reporting import percent, print_table
+from nextbag_ingest.featurizers.terms import Terms
 from nextbag_ingest.featurizers.words import Words
 from nextbag_learning import Bags
 from nextbag_learning.simulation import Task, product, simulate
@@ -19,13 +19,7 @@ from nextbag_learning.simulation import Task, product, simulate
 LANGUAGES = ["en", "de", "ru", "tr", "zh_CN", "ja", "ko", "th", "hi"]
 PROGRAMS = ["postgres-15", "git", "coreutils", "gnupg2", "gtk30-properties", "dpkg", "glib20", "bash", "apt"]
 TOPICS, BAGS, PASSAGES, WITNESSES, LABELS, SEEDS = 3, 120, 4, 2, 40, 3
-TF_IDF = TfidfVectorizer(
-    analyzer="char_wb", ngram_range=(2, 4), max_features=Words.features, sublinear_tf=True
-)
-FEATURIZERS = {
-    "words": Words({}).describe,
-    "TF-IDF fitted to the texts": lambda passages: TF_IDF.fit_transform(passages).toarray(),
-}
+FEATURIZERS = {"terms": Terms({}).describe, "words": Words({}).describe}
 
 
 def messages(locales: Path, language: str, program: str) -> list[str]:
@@ -58,8 +52,8 @@ def documents(locales: Path, language: str) -> Iterator[list[str]]:
 
 
 def aucs(passages: list[str], featurizer: str) -> np.ndarray:
-    instances = FEATURIZERS[featurizer](passages).astype(np.float32).reshape(BAGS, PASSAGES, -1)
-    task = Task(Bags.from_arrays(instances), np.eye(2, dtype=bool)[np.arange(BAGS) % 2])
+    bags = Bags(FEATURIZERS[featurizer](passages), PASSAGES * np.arange(BAGS + 1))
+    task = Task(bags, np.eye(2, dtype=bool)[np.arange(BAGS) % 2])
     return simulate(task, {"auto": product(binary_config({}))}, [LABELS], range(SEEDS), batch=20)["auto"][
         :, 0
     ]

@@ -2,7 +2,7 @@
 
     python -m benchmarks.real DATA_DIR [--parts NAME ...] [--cache FOLDER] [--runs 8]
 
-It needs the `deep` extra.
+It needs the `deep` extra, and for screening the `peers` group of dependencies.
 """
 
 import argparse
@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.real.protocol import Setup
 
-PARTS = ["defects", "tissue", "sounds"]
+PARTS = ["screening", "topics", "defects", "tissue", "sounds"]
 """Each is a module of this package with a `report(setup)` that prints its tables."""
 
 parser = argparse.ArgumentParser(description=__doc__)

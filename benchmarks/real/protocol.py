@@ -101,8 +101,8 @@ def compare(
     ours: Mapping[str, Entrant],
     peers: Mapping[str, Entrant],
     seeds: Sequence[int],
-) -> None:
-    """Print every learner's APs, then the first of `ours` against the best peer.
+) -> dict[str, dict[str, list[Run]]]:
+    """Print every learner's APs, then the first of `ours` against the best peer. Returns each target's runs.
 
     All get the same splits and first labels. The witnesses are among the first learner's instances.
     """
@@ -132,6 +132,7 @@ def compare(
     print_table(f"{title}: test AP at 10 / 20 / 30 / 60 labels", ["Target", *entrants], curves)
     header = ["Target", "Runs", "Lead at 10", "Lead at 60", "Labels to match its 60", "True keys"]
     print_table(f"{title}: {default} against the best peer, paired", header, verdicts)
+    return runs
 
 
 def _against_best(own: np.ndarray, peers: Mapping[str, np.ndarray]) -> list[str]:

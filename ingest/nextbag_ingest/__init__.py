@@ -3,14 +3,13 @@
 from nextbag_ingest.contents import Contents, Entry, Loaded, Media
 from nextbag_ingest.destination import Destination, read_for_new_session, record_of, session_changes
 from nextbag_ingest.errors import Option, ReadError
-from nextbag_ingest.examples import featurize_example
+from nextbag_ingest.examples import featurize_example, featurize_words
 from nextbag_ingest.featurizers import FeaturizerKind
 from nextbag_ingest.importing import Clash, Counts, Import, Stored, Target
 from nextbag_ingest.opening import read
 from nextbag_ingest.options import ReadOptions
 from nextbag_ingest.readers import Reader
 from nextbag_ingest.source import Bag, Source
-from nextbag_ingest.words import featurize_words
 
 __all__ = [
     "Bag",

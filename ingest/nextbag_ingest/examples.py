@@ -1,4 +1,4 @@
-"""One file from outside a session's pool, as instances to search the pool with."""
+"""A file or some words from outside a session's pool, as instances to compare the pool with."""
 
 from functools import lru_cache
 from pathlib import Path
@@ -8,7 +8,15 @@ import orjson
 
 from nextbag_ingest.contents import Matrix
 from nextbag_ingest.errors import ReadError
-from nextbag_ingest.featurizers import FEATURIZERS, Record, describe_record, make_featurizer, same_features
+from nextbag_ingest.featurizers import (
+    FEATURIZERS,
+    Record,
+    TextFeaturizer,
+    describe_record,
+    make_featurizer,
+    same_features,
+)
+from nextbag_ingest.featurizers.splitting import spans
 from nextbag_ingest.opening import read_unlabeled
 from nextbag_ingest.options import ReadOptions
 
@@ -38,6 +46,21 @@ def featurize_example(record: Record | None, path: Path) -> Matrix:
     for bag in source:
         return bag.instances
     raise next(iter(source.left_out.values()))
+
+
+def featurize_words(record: Record | None, words: str) -> Matrix:
+    """An instance for each sentence or paragraph, by the featurizer with this record."""
+    kind = FEATURIZERS.get((record or {}).get("name"))
+    if record is None or kind is None or kind.describes != "documents":
+        raise ReadError(
+            f"Words cannot be compared with this session's features: {describe_record(record)}. "
+            "Search by an example instead."
+        )
+    featurizer: TextFeaturizer = _featurizer(kind.describes, orjson.dumps(record))
+    passages = [words[start:end] for start, end in spans(words, featurizer.record["split"])]
+    if not passages:
+        raise ReadError(f"{words[:40]!r} holds no word")
+    return featurizer.describe(passages)
 
 
 @lru_cache(maxsize=2)

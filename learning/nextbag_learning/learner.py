@@ -44,6 +44,8 @@ class Learner:
         snapshot = Snapshot(
             self.pool, training.pool_size, self._cache, self.config.seed, self._threads, training.excluded
         )
+        if not training.descriptions.keys() <= set(range(len(self.config.classes))):
+            raise ValueError(f"descriptions must be for classes 0 to {len(self.config.classes) - 1}")
         for bag, marks in training.marks.items():
             if not 0 <= min(marks) <= max(marks) < snapshot.sizes[bag]:
                 raise ValueError(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial, reduce
 from typing import IO, Any, NamedTuple
@@ -16,7 +16,7 @@ from .judging.validation import auc, doubts_about, held_out_scores
 from .models import method_for
 from .models.base import Likeness, Problem
 from .models.calibration import calibrate, left_out_scores
-from .models.described import Sum, standardized
+from .models.described import descriptions_of, with_examples, without_examples
 from .models.likeness import likeness_to
 from .models.predictor import CalibratedPredictor, KeyInstance, Prediction, Predictor
 from .models.similarity import similarity_to
@@ -38,20 +38,6 @@ class Matches(NamedTuple):
     """From some bags to the instance of each that matches best."""
 
 
-def descriptions_of(
-    words: Mapping[int, Rows], config: LearnerConfig, snapshot: Snapshot
-) -> dict[int, Likeness]:
-    """For each modelled class. What describes the negative class counts against the positive one."""
-    described: dict[int, Likeness] = {}
-    for index, instances in words.items() if snapshot.included.any() else ():
-        if not 0 <= index < len(config.classes):
-            raise ValueError(f"class {index} is described, but there are {len(config.classes)} classes")
-        target, sign = (index, 1) if index in config.targets else (1 - index, -1)
-        likeness = standardized(likeness_to(instances, snapshot), snapshot, sign)
-        described[target] = Sum(described[target], likeness) if target in described else likeness
-    return described
-
-
 class Model:
     """Made by `Learner.fit`. The pool is scored on first use, so any method may take long."""
 
@@ -69,21 +55,16 @@ class Model:
 
         self._marks = MarkTable.of(training_set.marks, len(config.classes), config.multi_label)
         self.seen = np.union1d(self.labeled, self._marks.places[:, 0])
-        self._descriptions = descriptions_of(training_set.descriptions, config, snapshot)
+        self._descriptions = descriptions_of(training_set.descriptions, config.targets, snapshot)
 
         counts = labels.truth.sum(axis=0)
         problems = {index: self._problem(index) for index in config.targets if counts[index]}
         universal = [index for index, problem in problems.items() if problem.positive.all()]
         self._problems = {index: problem for index, problem in problems.items() if index not in universal}
         self.trained = bool(self._problems)
-        self.described = bool(self._descriptions) and not self.trained
-        scorers: dict[int, Any]
-        if self.trained:
-            scorers = {index: self._train(index) for index in self._problems}
-        else:
-            similarity = similarity_of_terms if snapshot.pool.sparse else similarity_to
-            scorers = dict.fromkeys(universal, similarity(labels.indices, snapshot)) if universal else {}
-            scorers |= self._descriptions
+        self.described = list(self._descriptions)
+        self.sought = [index for index in self.described if not counts[index]]
+        scorers = self._boundaries() if self.trained else self._likenesses(universal)
         width = snapshot.pool.width if snapshot.size else 0
         self._predictor = Predictor(
             list(config.classes),
@@ -96,6 +77,21 @@ class Model:
             snapshot.sample.limits if scorers else Limits.none(),
             snapshot.pool.sparse,
         )
+
+    def _boundaries(self) -> dict[int, Any]:
+        unmet = {index: without_examples(self._descriptions[index], self.snapshot) for index in self.sought}
+        return {index: self._train(index) for index in self._problems} | unmet
+
+    def _likenesses(self, with_example: list[int]) -> dict[int, Any]:
+        scorers: dict[int, Likeness] = dict(self._descriptions)
+        if with_example:
+            make = similarity_of_terms if self.snapshot.pool.sparse else similarity_to
+            like = make(self.labeled, self.snapshot)
+            for index in with_example:
+                scorers[index] = (
+                    with_examples(scorers.get(index), like, self.snapshot) if self.described else like
+                )
+        return scorers
 
     def _train(self, index: int) -> Any:
         problem = self._problems[index]
@@ -126,7 +122,8 @@ class Model:
     @property
     def has_only_examples(self) -> bool:
         """Whether the labels so far show the one class that is sought, and nothing to tell it from."""
-        return not self.trained and bool(self._predictor.scorers) and self.config.positive_class is not None
+        is_binary = self.config.positive_class is not None
+        return is_binary and not self.trained and bool(self._labels.truth[:, self.config.targets].any())
 
     @property
     def nbytes(self) -> int:
@@ -173,7 +170,7 @@ class Model:
 
     def margins(self) -> Floats:
         """Each pool bag's distance from the nearest boundary, or the gap between its top two classes."""
-        columns = [self._scores_of(index) for index in self._predictor.scorers]
+        columns = [self._scores_of(index) for index in self._problems]
         if len(columns) == 1 or self.config.multi_label:
             nearest: Floats = reduce(np.minimum, map(np.abs, columns))
             return nearest
@@ -183,7 +180,8 @@ class Model:
         return top - second
 
     def embed(self, indices: Ints) -> Floats:
-        return np.hstack([self._method.embed(scorer, indices) for scorer in self._predictor.scorers.values()])
+        scorers = self._predictor.scorers
+        return np.hstack([self._method.embed(scorers[index], indices) for index in self._problems])
 
     def predicted(self) -> Bools:
         """(pool bags, classes): which classes are predicted."""
@@ -277,12 +275,17 @@ class Model:
             marks.places[marks.denies[:, index]],
             presumed,
             self._descriptions.get(index),
+            STRATEGIES[self.config.strategy].seeks_all,
         )
 
     def _scores_of(self, index: int) -> Floats:
         if index not in self._pool_scores:
             scorer: Any = self._predictor.scorers[index]
-            scores = self._method.score_pool(scorer) if self.trained else scorer.score_pool(self.snapshot)
+            scores = (
+                self._method.score_pool(scorer)
+                if index in self._problems
+                else scorer.score_pool(self.snapshot)
+            )
             scores.flags.writeable = False
             self._pool_scores[index] = scores
         return self._pool_scores[index]

@@ -23,9 +23,11 @@ TITLE_WEIGHT = 3
 
 # Thai, Lao, Myanmar, Khmer, kana and Han have no spaces, so there each character is a word.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
+_SIGNS = "%<=>±$€£"
 # Not \W, which would also cut at Indic and Arabic vowel signs.
 _BETWEEN = r"\s!-/:-@\[-`{-~¡-¿\u060c\u061b\u061f\u06d4\u0964\u0965\u0f0b-\u0f0d\u2000-\u206f\u3001-\u3011"
-_WORD = re.compile(f"[^{_BETWEEN}{_UNSPACED}]+|[{_UNSPACED}]")
+_WORD = re.compile(f"[^{_BETWEEN}{_UNSPACED}{_SIGNS}]+|[{_UNSPACED}{_SIGNS}]")
+_DIGIT = re.compile(r"\d")
 _ACCENT = re.compile("[\u00ad\u0300-\u036f]")  # and the soft hyphen
 _MIX = np.uint32(0x9E3779B1)
 
@@ -42,7 +44,7 @@ class Terms:
         hashes = np.frombuffer(bytearray().join(map(_hashes, chain(*words))), "<u4").reshape(
             -1, len(WORD_COUNTS)
         )
-        hashes[1:, -1] = hashes[:-1, 0] * _MIX + (hashes[1:, 0] >> 1)
+        hashes[1:, -1] = hashes[:-1, -1] * _MIX + (hashes[1:, -1] >> 1)
         hashes[ends[:-1][np.diff(ends) > 0], -1] = 0
         counts = np.where(hashes > 0, WORD_COUNTS, 0)
         counts[: ends[titles]] *= TITLE_WEIGHT
@@ -63,6 +65,13 @@ def _plain(passage: str) -> str:
 
 @lru_cache(maxsize=2**16)
 def _hashes(word: str) -> bytes:
-    """Of the word and its stems, with room for its pair. 0 stands for none."""
-    stems = (crc32(word[:letters].encode(), 1) if len(word) >= letters else 0 for letters in STEM_LETTERS)
-    return pack("<4I", crc32(word.encode()), *stems, 0)
+    """Of the word, its stems, and the form in which it enters pairs. 0 stands for none.
+
+    That a passage says "n = 48" tells more than the number does, so only the word itself keeps its digits.
+    """
+    form = _DIGIT.sub("0", word)
+    stems = (
+        crc32(form[:letters].encode(), 1) if len(form) >= letters or form[0] == "0" else 0
+        for letters in STEM_LETTERS
+    )
+    return pack("<4I", crc32(word.encode()), *stems, crc32(form.encode()))

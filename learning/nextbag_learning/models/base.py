@@ -9,9 +9,10 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, smallest
+from ..arrays import Bools, Floats, Ints, smallest, stacked
 from ..pool.bags import Bags
-from ..pool.snapshot import Snapshot
+from ..pool.reduction import EXACT_SIZE, cover
+from ..pool.snapshot import Reducer, Snapshot
 from ..stored import Stored
 from ..work import lazy
 from .smile import Shuffled, ShuffleOptions
@@ -72,6 +73,8 @@ class Problem:
     presumed: Ints = field(default_factory=lambda: np.empty(0, np.int64))
     """Bags with no label that count as negatives, since each has a non-witness and no witness."""
     description: Likeness | None = None
+    seeks_all: bool = False
+    """Whether the aim is to find every positive, more than to draw a boundary."""
 
     def rng(self) -> np.random.Generator:
         """Randomness that follows from the seed and the training set alone."""
@@ -79,6 +82,25 @@ class Problem:
 
     def shuffle(self, labeled: Bags) -> Shuffled:
         return self.smile.shuffle(labeled.sizes, self.positive, self.rng())
+
+    def shuffle_with_marks(self, snapshot: Snapshot, reduce: Reducer = cover) -> tuple[Bags, Shuffled]:
+        """The labeled bags, and shuffled ones that draw on their witnesses.
+
+        In a large bag's stand-ins, its witnesses take the first rows.
+        """
+        labeled = snapshot.take(self.indices, reduce)
+        places = self.witnesses[np.isin(self.witnesses[:, 0], self.indices[self.positive])]
+        owners, rows = self.indices.searchsorted(places[:, 0]), places[:, 1].copy()
+        if len(large := np.unique(owners[snapshot.sizes[places[:, 0]] > EXACT_SIZE])):
+            bags = list(labeled)
+            for owner in large.tolist():
+                own = owners == owner
+                bags[owner] = stacked([snapshot.instances_at(places[own]), bags[owner][own.sum() :]])
+                rows[own] = np.arange(own.sum())
+            labeled = Bags.join(bags)
+        return labeled, self.smile.shuffle(
+            labeled.sizes, self.positive, self.rng(), labeled.offsets[owners] + rows
+        )
 
     def of_rows(self, rows: Ints | Bools) -> Problem:
         """A bag that is left out takes its marks with it."""
@@ -93,9 +115,10 @@ class Problem:
             presumed=np.intersect1d(self.presumed, indices, assume_unique=True),
         )
 
-    def priorities(self) -> Floats:
+    def priorities(self, bags: Ints | None = None) -> Floats:
         """A seeded number from 0 to 1 for each bag. A sample by these changes little with one more label."""
-        priorities: Floats = (self.indices + self.seed % 2**32 + 1) * 0.6180339887498949 % 1
+        bags = self.indices if bags is None else bags
+        priorities: Floats = (bags + self.seed % 2**32 + 1) * 0.6180339887498949 % 1
         return priorities
 
     @property

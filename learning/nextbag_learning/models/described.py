@@ -2,21 +2,36 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from scipy.special import expit
 
-from ..arrays import Floats, Ints
+from ..arrays import Bools, Floats, Ints, Rows, digest
 from ..pool.bags import Bags
 from ..pool.snapshot import Snapshot
 from .base import Likeness, Method, Problem, Scorer, Solution
+from .sentences import description_of_vectors
+from .terms import description_of_terms
 
-WEIGHT = 2.0
+WEIGHT = 4.0
 """Of a description that the first labels bear out, against the model of those labels."""
 
 HALVING_LABELS = 20
+
+NEGATIVE_WEIGHT = 0.5
+EXAMPLE_WEIGHT = 0.3
+
+SLOPE = 1.5
+"""The log odds that a good description gives for each deviation of its scores."""
+
+PRECISIONS = np.array([1, 0.1])
+"""Of the prior on that slope, and on the intercept."""
+
+NEWTON_STEPS = 8
+SPREAD_BAGS = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,11 +72,55 @@ class Sum(Likeness):
         return np.asarray(self.first.score_pool(snapshot) + self.second.score_pool(snapshot))
 
 
-def standardized(scorer: Likeness, snapshot: Snapshot, sign: int = 1) -> Likeness:
-    """With a mean of 0 and a deviation of 1 in the pool."""
-    scores = scorer.score_pool(snapshot)[snapshot.sample.bags]
-    factor = sign / (float(scores.std()) or 1)
+def standardized(scorer: Likeness, snapshot: Snapshot, deviation: float = 1) -> Likeness:
+    """With a mean of 0 in the pool."""
+    scores = scorer.score_pool(snapshot)[snapshot.included]
+    factor = deviation / (float(scores.std()) or 1)
     return Scaled(scorer, factor, -factor * float(scores.mean()))
+
+
+def descriptions_of(
+    words: Mapping[int, Rows], targets: Sequence[int], snapshot: Snapshot
+) -> dict[int, Likeness]:
+    """For each modelled class. What describes the negative class counts against the positive one."""
+    described: dict[int, Likeness] = {}
+    for index, instances in words.items() if snapshot.included.any() else ():
+        target, deviation = (index, 1.0) if index in targets else (targets[0], -NEGATIVE_WEIGHT)
+        likeness = standardized(_description(instances, snapshot), snapshot, deviation)
+        described[target] = Sum(described[target], likeness) if target in described else likeness
+    return described
+
+
+def _description(instances: Rows, snapshot: Snapshot) -> Likeness:
+    instances = snapshot.pool.conformed(instances)
+    make = description_of_terms if snapshot.pool.sparse else description_of_vectors
+    return snapshot.cache.memo(
+        (snapshot.key, "description", digest(instances)), lambda: make(instances, snapshot)
+    )
+
+
+def with_examples(description: Likeness | None, similarity: Likeness, snapshot: Snapshot) -> Likeness:
+    """For a class that has examples but no boundary, on the scale of the descriptions."""
+    if description is None:
+        return standardized(similarity, snapshot)
+    return Sum(description, standardized(similarity, snapshot, EXAMPLE_WEIGHT))
+
+
+def without_examples(description: Likeness, snapshot: Snapshot) -> Likeness:
+    """Beside classes that have a boundary: the mean bag is at the margin, and the best just short of 0."""
+    best = float(description.score_pool(snapshot)[snapshot.included].max())
+    return Scaled(description, 0.99 / max(best, 1), -1.0)
+
+
+def trust_in(likeness: Floats, positive: Bools) -> float:
+    """From 0 to 1: the slope of the labels' log odds on a description, as a share of the expected one."""
+    design = np.column_stack([np.clip(likeness, -4, 4), np.ones(len(likeness))])
+    expected, line = np.array([SLOPE, -SLOPE]), np.zeros(2)
+    for _ in range(NEWTON_STEPS):
+        chances = expit(design @ line)
+        hessian = design.T * (chances * (1 - chances)) @ design + np.diag(PRECISIONS)
+        line -= np.linalg.solve(hessian, (chances - positive) @ design + PRECISIONS * (line - expected))
+    return float(np.clip(line[0] / SLOPE, 0, 1))
 
 
 class Described(Method[Any]):
@@ -77,8 +136,8 @@ class Described(Method[Any]):
             return solution
         likeness = problem.description.score_pool(self.snapshot)[problem.indices]
         high, low = float(likeness[positive].mean()), float(likeness[~positive].mean())
-        spread = float(self._method.score_some(solution.scorer, self.snapshot.sample_bags(256)).std())
-        weight = WEIGHT * spread * float(expit(2 * (high - low))) / (1 + len(positive) / HALVING_LABELS)
+        spread = float(self._method.score_some(solution.scorer, self.snapshot.sample_bags(SPREAD_BAGS)).std())
+        weight = WEIGHT * spread * trust_in(likeness, positive) / (1 + len(positive) / HALVING_LABELS)
         added = Scaled(problem.description, weight, -weight * (high + low) / 2)
         unseen = solution.svm.fitted if solution.unseen_scores is None else solution.unseen_scores
         return replace(

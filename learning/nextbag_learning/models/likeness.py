@@ -76,10 +76,7 @@ def _cosine_likeness(instances: Floats, snapshot: Snapshot) -> CosineLikeness:
 
 def likeness_to(instances: Rows, snapshot: Snapshot) -> Likeness:
     """The instances may be sparse or dense, whichever the pool is."""
-    example = Bags.from_arrays([instances])
-    if example.width != snapshot.pool.width:
-        raise ValueError(f"the example has {example.width} features, but the pool has {snapshot.pool.width}")
-    instances = example.in_form(snapshot.pool.sparse).as_float32().instances
+    instances = snapshot.pool.conformed(instances)
     make = likeness_of_terms if snapshot.pool.sparse else _cosine_likeness
     return snapshot.cache.memo(
         (snapshot.key, "likeness", digest(instances)), lambda: make(instances, snapshot)

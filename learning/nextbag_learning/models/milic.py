@@ -15,7 +15,7 @@ from ..pool.bags import Bags
 from ..pool.geometry import Transform, nearest_distances, rbf, squared_distances
 from ..pool.reduction import covered
 from ..pool.snapshot import Snapshot
-from ..pool.space import Space
+from ..pool.space import Space, unreduced
 from ..pool.terms import TermSpace
 from ..solvers import l1_logistic
 from ..work import lazy, slices
@@ -24,6 +24,8 @@ from .svm import solve_large_svm, solve_svm
 
 MAX_CANDIDATES = 512
 """Instances that go into the L1 pruning: the most consistent, when the positive bags offer more."""
+
+MAX_MARKED = 64
 
 
 def unit_range(snapshot: Snapshot) -> Transform:
@@ -50,6 +52,13 @@ def consistent_instances(space: Space, problem: Problem, per_bag: int) -> tuple[
         consistencies.append(consistency[rows])
     best = np.sort(smallest(-np.concatenate(consistencies), MAX_CANDIDATES))
     return np.array(chosen)[best], np.hstack(columns)[:, best]
+
+
+def marked_prototypes(problem: Problem) -> Ints:
+    """The witnesses, which need no consistency and are never pruned."""
+    return unreduced(
+        problem.witnesses[np.sort(smallest(problem.priorities(problem.witnesses[:, 0]), MAX_MARKED))]
+    )
 
 
 def prune(similarities: Floats, positive: Bools, cost: float) -> Ints:
@@ -118,12 +127,15 @@ class MilicMethod(Method[MilicScorer]):
         sources, distances = consistent_instances(self.space, problem.of_rows(problem.basis), options.K)
         kept = prune(np.exp(-distances), positive[problem.basis], options.l1_C)
         sources, distances = sources[kept], distances[:, kept]
+        if len(marked := marked_prototypes(problem)):
+            sources = np.vstack([sources, marked])
+            distances = np.hstack([distances, self.space.from_some(problem.indices[problem.basis], marked)])
         prototypes = self.space.instances(sources.tolist())
         if problem.is_large:
             distances = self.space.from_some(problem.indices, sources)
         elif problem.smile.bags:
-            labeled = self.snapshot.take(problem.indices)
-            used, shuffled = problem.shuffle(labeled).compact()
+            labeled, shuffled = problem.shuffle_with_marks(self.snapshot)
+            used, shuffled = shuffled.compact()
             to_drawn = squared_distances(self.space.transform(labeled.instances[used]), prototypes)
             distances = np.vstack([distances, shuffled.min_of(to_drawn)])
             positive = np.concatenate([positive, shuffled.positive])

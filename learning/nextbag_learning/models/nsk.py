@@ -136,8 +136,8 @@ class _Linear(Method[LinearScorer]):
         transform = self.transform
         means, positive = self._standard_means(transform, problem.indices), problem.positive
         if problem.smile.bags and not problem.is_large:
-            labeled = self.snapshot.take(problem.indices, thin)
-            used, shuffled = problem.shuffle(labeled).compact()
+            labeled, shuffled = problem.shuffle_with_marks(self.snapshot, thin)
+            used, shuffled = shuffled.compact()
             means = np.vstack([means, shuffled.mean_of(transform(labeled.instances[used]))])
             positive = np.concatenate([positive, shuffled.positive])
         svm, plane = _solve_linear(means, positive, problem, self.options.C)
@@ -197,8 +197,8 @@ class _SparseLinear(Method[SparseLinearScorer]):
             svm = solve_large_svm(lambda rows: products(means[rows], basis), problem.basis, positive, cost)
             plane = means.T @ svm.weights
         else:
-            labeled = self.snapshot.take(problem.indices, thin)
-            used, shuffled = problem.shuffle(labeled).compact()
+            labeled, shuffled = problem.shuffle_with_marks(self.snapshot, thin)
+            used, shuffled = shuffled.compact()
             drawn = shuffled.mean_of(self.space.transform(labeled.instances[used]))
             means, positive = (
                 stacked([means, drawn]).astype(np.float64),
@@ -234,8 +234,8 @@ class _ExactRbf(_Rbf):
     def fit(self, problem: Problem) -> Solution[RbfScorer]:
         if problem.is_large:
             return self._fit_large(problem)
-        labeled = self.space.take(problem.indices)
-        shuffled = problem.shuffle(labeled)
+        labeled, shuffled = problem.shuffle_with_marks(self.snapshot)
+        labeled = self.space.transform.bags(labeled)
         count = labeled.instances.shape[0]
         left = self._to_labeled(problem.indices, labeled, shuffled)
         among = self._among_shuffled(labeled.instances, shuffled)
@@ -342,8 +342,8 @@ class _LandmarkRbf(_Rbf):
         landmarks, basis = self._landmarks
         means, positive = self._table()[problem.indices], problem.positive
         if problem.smile.bags and not problem.is_large:
-            labeled = self.snapshot.take(problem.indices, thin)
-            used, shuffled = problem.shuffle(labeled).compact()
+            labeled, shuffled = problem.shuffle_with_marks(self.snapshot, thin)
+            used, shuffled = shuffled.compact()
             drawn = shuffled.mean_of(self._to_landmarks(labeled.instances[used]))
             means, positive = np.vstack([means, drawn]), np.concatenate([positive, shuffled.positive])
         svm, plane = _solve_linear(means @ basis, positive, problem, self.options.C)

@@ -38,10 +38,13 @@ class ShuffleOptions:
             return 1
         return min(instances, math.ceil(math.log(self.noise) / math.log1p(-witnesses / instances)))
 
-    def shuffle(self, sizes: Ints, positive: Bools, rng: np.random.Generator) -> Shuffled:
+    def shuffle(
+        self, sizes: Ints, positive: Bools, rng: np.random.Generator, witnesses: Ints | None = None
+    ) -> Shuffled:
         """Draw from labeled bags of these sizes: the positive shuffled bags, then the negative ones.
 
-        Negatives have the mean size of a negative bag, as the authors' do.
+        Negatives have the mean size of a negative bag, as the authors' do. A positive that holds one of the
+        known `witnesses` is positive at any size, so it is made half as large as a real one.
         """
         from_positive = np.repeat(positive, sizes)
         positives, negatives = np.flatnonzero(from_positive), np.flatnonzero(~from_positive)
@@ -52,8 +55,16 @@ class ShuffleOptions:
             for source, count in ((positives, size), (negatives, negative_size))
             for _ in range(self.bags)
         ]
+        if witnesses is not None and len(witnesses):
+            others = round(float(sizes[positive].mean()) / 2)
+            for number, witness in enumerate(rng.choice(witnesses, self._with_witness(witnesses, positive))):
+                draws[number] = np.union1d(rng.choice(positives, others, replace=False), witness)
         rows = np.concatenate([np.empty(0, np.int64), *draws])
         return Shuffled(rows, offsets_of([len(draw) for draw in draws]), np.repeat([True, False], self.bags))
+
+    def _with_witness(self, witnesses: Ints, positive: Bools) -> int:
+        """One mark among many positive bags must not get into every shuffled bag."""
+        return math.ceil(self.bags * min(1, len(witnesses) / int(positive.sum())))
 
 
 @dataclass(frozen=True)

@@ -199,6 +199,13 @@ class Pool:
     def sparse(self) -> bool:
         return any(segment.sparse for segment in self._layout[1][:1])
 
+    def conformed(self, instances: Rows) -> Rows:
+        """Instances from outside, in float32 and in the pool's own form."""
+        example = Bags.from_arrays([instances])
+        if example.width != self.width:
+            raise ValueError(f"the example has {example.width} features, but the pool has {self.width}")
+        return example.in_form(self.sparse).as_float32().instances
+
     def views(self, start: int, stop: int) -> Iterator[Bags]:
         """The bags from `start` up to `stop`, as a view of each segment that holds some."""
         for first, segment in zip(*self._layout, strict=False):

@@ -11,6 +11,11 @@ from .geometry import Transform, nearest_distances, squared_norms
 from .snapshot import PoolBlock, Snapshot
 
 
+def unreduced(places: Ints) -> Ints:
+    """Each (bag, instance of the whole bag) as a source. Negative rows tell them from those of a cover."""
+    return np.column_stack([places[:, 0], ~places[:, 1]])
+
+
 class Space:
     """A pool under the transform that `fit` makes from its sample. Large bags count as their covers."""
 
@@ -23,15 +28,29 @@ class Space:
         return self.transform.bags(self.snapshot.take(indices))
 
     def instances(self, sources: Sequence[tuple[int, int]]) -> Rows:
-        """The instance at each (bag, row within it)."""
-        return self.transform(stacked([self.snapshot.bag(bag)[row : row + 1] for bag, row in sources]))
+        """The instance at each (bag, row within its cover), or at a source that `unreduced` gave."""
+        snapshot = self.snapshot
+        rows = [
+            snapshot.bag(bag)[row : row + 1] if row >= 0 else snapshot.instances_at(np.array([[bag, ~row]]))
+            for bag, row in sources
+        ]
+        return self.transform(stacked(rows))
 
     def to_pool(self, prototypes: Sequence[tuple[int, int]]) -> list[Floats]:
         """For each (bag, row within it), the squared distance to every pool bag's nearest instance."""
 
         def prepare(positions: list[int]) -> Callable[[PoolBlock], Floats]:
-            nearest = self._nearest_to(self.instances([prototypes[position] for position in positions]))
-            return lambda block: nearest(block).T
+            sources = [prototypes[position] for position in positions]
+            nearest = self._nearest_to(self.instances(sources))
+
+            def compute(block: PoolBlock) -> Floats:
+                distances = nearest(block).T
+                for column, (bag, row) in zip(distances, sources, strict=True):
+                    if row < 0 and 0 <= bag - block.start < len(block):
+                        column[bag - block.start] = 0  # its own bag's cover may lack it
+                return distances
+
+            return compute
 
         return self.snapshot.tables([(self.key, "to pool", *each) for each in prototypes], prepare)
 

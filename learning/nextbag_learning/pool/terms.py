@@ -11,7 +11,7 @@ import numpy as np
 from scipy.linalg import qr
 from scipy.sparse import csr_array
 
-from ..arrays import Floats, Ints, Sparse, products
+from ..arrays import Bools, Floats, Ints, Sparse, products
 from ..solvers import eigen
 from ..stored import Stored
 from ..work import allow_interruption, lazy, slices
@@ -25,6 +25,7 @@ THEME_TERMS = 2**15
 """The themes are fitted on this many sampled bags, and on this many of their commonest terms."""
 
 THEME_ITERATIONS = 3
+REFERENCE_BAGS = 256
 
 
 def frequencies(bags: Bags) -> Sparse:
@@ -58,6 +59,14 @@ class Rarity(Stored):
         weights = np.full(self.weights.shape[1], self.rarest, np.float32)
         weights[self.weights.indices] = self.weights.data
         return weights
+
+    def shares(self, terms: Ints) -> Floats:
+        """Of the bags, that have each of these terms."""
+        return np.asarray(np.exp(1 - self.of_all[terms]))
+
+    def recur(self, terms: Ints) -> Bools:
+        """Whether each is in three bags or more, so that it can lead from one to others."""
+        return np.asarray(self.of_all[terms] < self.rarest - np.log(3.5 / 2))
 
     def lengths(self, frequencies: Sparse) -> Floats:
         """Of the weighted rows. An empty one gets 1."""
@@ -136,6 +145,12 @@ class Themes:
     def __call__(self, vectors: Sparse) -> Floats:
         return np.asarray(vectors[:, self.terms] @ self.axes - self.centre)
 
+    def direction(self, weights: Floats, width: int) -> Floats:
+        """A weight for each feature, from one for each theme."""
+        direction = np.zeros(width, np.float32)
+        direction[self.terms] = self.axes @ weights.astype(np.float32)
+        return direction
+
 
 class TermSpace:
     """One snapshot's vectors. The table behind them depends on no other bag, so an upload only extends it."""
@@ -182,6 +197,13 @@ class TermSpace:
         return self.snapshot.cache.memo(
             (self.key, "themes"),
             lambda: Themes.fit(self.vectors(self.snapshot.sample_bags(THEME_BAGS)), self.snapshot.seed),
+        )
+
+    @lazy
+    def reference(self) -> Sparse:
+        """The vectors of a few sampled bags, which show how a direction's values spread."""
+        return self.snapshot.cache.memo(
+            (self.key, "reference"), lambda: self.vectors(self.snapshot.sample_bags(REFERENCE_BAGS))
         )
 
     def transform(self, squared_length: float) -> TermTransform:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -20,6 +21,12 @@ WINDOW = 128
 
 MOST_COPIES = 512
 """Near-copies that a batch of the highest scores passes over, at most."""
+
+PATIENCE = 10
+"""Answers for each described class before a description that has found nothing has to take turns."""
+
+STRIDE = 4
+"""With each positive and no negative yet, a query goes this many times as far down a description's order."""
 
 PICKS_PER_WINDOW = 16
 DIVERSITY = 4.0
@@ -38,36 +45,80 @@ class Ranker(Protocol):
     """What a strategy may ask of a `Model`."""
 
     snapshot: Snapshot
+    labeled: Ints
     seen: Ints
+    """The bags with a label or a mark."""
     trained: bool
-    described: bool
+    described: list[int]
+    sought: list[int]
+    """The described classes that have no example yet."""
 
     @property
     def has_only_examples(self) -> bool: ...
-    def scores(self) -> Floats: ...
+    def scores(self, class_index: int | None = None) -> Floats: ...
     def margins(self) -> Floats: ...
     def embed(self, indices: Ints) -> Floats: ...
 
 
 class Strategy(ABC):
+    seeks_all = False
+
     @abstractmethod
     def select(self, model: Ranker, n: int, free: Bools, taken: Sequence[int]) -> Selection:
         """Choose up to `n` of the `free` bags, best first."""
 
 
-class SimpleMargin(Strategy):
-    """Closest to the boundary: Tong and Koller, JMLR 2001. Batches follow Brinker, ICML 2003."""
+class Guided(Strategy):
+    """One that goes by the model, and so lets descriptions look for the classes that it lacks."""
+
+    @abstractmethod
+    def by_labels(self, model: Ranker, n: int, free: Bools, taken: Sequence[int]) -> Selection: ...
 
     def select(self, model: Ranker, n: int, free: Bools, taken: Sequence[int]) -> Selection:
+        if not model.sought:
+            return self.by_labels(model, n, free, taken)
+        turns = _turns(model, len(model.seen) + len(taken), min(n, int(free.sum())))
+        picks: dict[int | None, Iterator[int]] = {}
+        reason = "described"
+        for sought, count in Counter(turns).items():
+            if sought is None:
+                selection = self.by_labels(model, count, free.copy(), taken)
+                chosen, reason = selection.indices, reason if picks else selection.reason
+            else:
+                chosen = highest(model, count, free, taken, sought)
+            picks[sought], free[chosen], taken = iter(chosen), False, [*taken, *chosen]
+        return Selection([next(picks[sought]) for sought in turns], reason)
+
+
+def _turns(model: Ranker, answers: int, n: int) -> list[int | None]:
+    """For each of the next queries, the class whose description chooses it, if any does.
+
+    Beside a trained model their turns grow ever rarer. Blind exploration never gets more than half.
+    """
+    sought, rounds = model.sought, answers // (PATIENCE * len(model.described))
+    period = 2 + rounds if model.trained else min(2, 1 + rounds)
+    return [None if at % period else sought[at // period % len(sought)] for at in range(answers, answers + n)]
+
+
+class SimpleMargin(Guided):
+    """Closest to the boundary: Tong and Koller, JMLR 2001. Batches follow Brinker, ICML 2003."""
+
+    def by_labels(self, model: Ranker, n: int, free: Bools, taken: Sequence[int]) -> Selection:
+        if model.described and model.has_only_examples:
+            # A good description would give positives for a long time, and a boundary needs a negative.
+            passed = min(STRIDE ** len(model.labeled), (int(free.sum()) - n) // 2)
+            free[cheapest(-model.scores(), max(0, passed), free)] = False
         if not model.trained:
             return cold_start(model, n, free, taken)
         return Selection(diverse_batch(model.margins(), model.embed, n, free, taken), "margin")
 
 
-class MostPositive(Strategy):
+class MostPositive(Guided):
     """Highest score first, for finding rare positives."""
 
-    def select(self, model: Ranker, n: int, free: Bools, taken: Sequence[int]) -> Selection:
+    seeks_all = True
+
+    def by_labels(self, model: Ranker, n: int, free: Bools, taken: Sequence[int]) -> Selection:
         if not model.trained:
             return cold_start(model, n, free, taken)
         return Selection(highest(model, n, free, taken), "most_positive")
@@ -88,10 +139,8 @@ STRATEGIES: dict[str, Strategy] = {
 
 
 def cold_start(model: Ranker, n: int, free: Bools, taken: Sequence[int]) -> Selection:
-    if model.described:
-        return Selection(highest(model, n, free, taken), "described")
     if model.has_only_examples:
-        return Selection(highest(model, n, free, taken), "similar")
+        return Selection(highest(model, n, free, taken), "described" if model.described else "similar")
     chosen = explore(model.snapshot, n, free, [*model.seen, *taken]) if free.any() else []
     if len(chosen) < n:
         free[chosen] = False
@@ -99,10 +148,13 @@ def cold_start(model: Ranker, n: int, free: Bools, taken: Sequence[int]) -> Sele
     return Selection(chosen, "explore")
 
 
-def highest(model: Ranker, n: int, free: Bools, taken: Sequence[int]) -> list[int]:
+def highest(
+    model: Ranker, n: int, free: Bools, taken: Sequence[int], class_index: int | None = None
+) -> list[int]:
+    costs = -model.scores(class_index)
     if n == 1 and not len(taken):
-        return list(cheapest(-model.scores(), 1, free).tolist())
-    return copies_last(model.snapshot, cheapest(-model.scores(), n + MOST_COPIES, free), n, taken)
+        return list(cheapest(costs, 1, free).tolist())
+    return copies_last(model.snapshot, cheapest(costs, n + MOST_COPIES, free), n, taken)
 
 
 def at_random(model: Ranker, n: int, free: Bools) -> list[int]:

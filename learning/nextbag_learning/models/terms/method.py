@@ -1,4 +1,4 @@
-"""Fits a `TermScorer`: to labels of both sides, or to examples alone."""
+"""Fits a `TermScorer` to labels of both sides."""
 
 from __future__ import annotations
 
@@ -7,30 +7,40 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Bools, Floats, Ints, Sparse
+from ...arrays import Floats, Ints, Sparse
 from ...pool.bags import Bags
-from ...pool.snapshot import Snapshot
 from ...pool.terms import TermSpace, frequencies, sparse_row
 from ...work import lazy
 from ..base import Method, Problem, Solution
 from ..svm import Svm
 from .ridge import CONSTANT, left_out_exactly, own_shares, solve_by_gradients, solve_exactly
 from .scorer import TermScorer
+from .telling import Telling
 
-NOISE = 1.5
-"""The ridge, for a bag of average weight."""
 
-POSITIVE_WEIGHT = 8.0
-"""All positives together weigh this many times all negatives: they have more in common."""
+@dataclass(frozen=True)
+class Recipe:
+    noise: float
+    """The ridge, for a bag of average weight."""
+    positive_weight: float
+    """All positives together weigh this many times all negatives: they have more in common."""
+    themes: float
+    telling: float
+    """The weights, beside the cosine, of the pool's themes and of the telling terms."""
 
-THEME_WEIGHT = 0.3
+
+BOUNDARY = Recipe(noise=1.5, positive_weight=8, themes=0.3, telling=0.1)
+SEARCH = Recipe(noise=2, positive_weight=30, themes=0, telling=0)
+"""Themes and telling terms find the typical positives sooner, and the last, unusual ones later."""
+
 THEME_LABELS = 30
 """At this many labels the themes' weight has halved. They guess at what the labels will tell exactly."""
 
+MARK_WEIGHT = 0.4
+"""Of the witnesses' telling terms, against all else, once every positive has a mark."""
+
 SHUFFLED_WEIGHT = 0.25
 """A side's shuffled bags together weigh this share of one of its real bags."""
-
-MEAN_BAGS = 256
 
 
 @dataclass(frozen=True)
@@ -49,13 +59,18 @@ class Regression:
     left_out: Callable[[Ints], Floats]
 
 
-def noise_of(positive: Bools) -> Floats:
-    shares = np.where(positive, POSITIVE_WEIGHT / positive.sum(), 1 / (~positive).sum())
-    return np.asarray(NOISE * shares.mean() / shares)
+def recipe_for(problem: Problem) -> Recipe:
+    return SEARCH if problem.seeks_all else BOUNDARY
 
 
-def theme_weight(labels: int) -> float:
-    return THEME_WEIGHT / (1 + labels / THEME_LABELS)
+def noise_of(problem: Problem) -> Floats:
+    recipe, positive = recipe_for(problem), problem.positive
+    shares = np.where(positive, recipe.positive_weight / positive.sum(), 1 / (~positive).sum())
+    return np.asarray(recipe.noise * shares.mean() / shares)
+
+
+def theme_weight(recipe: Recipe, labels: int) -> float:
+    return recipe.themes / (1 + labels / THEME_LABELS)
 
 
 class TermMethod(Method[TermScorer]):
@@ -66,6 +81,8 @@ class TermMethod(Method[TermScorer]):
     def fit(self, problem: Problem) -> Solution[TermScorer]:
         vectors, positive = self.space.vectors(problem.indices), problem.positive
         regression = (self._fit_large if problem.is_large else self._fit_exactly)(problem, vectors)
+        if len(problem.witnesses):
+            regression = self._with_marks(regression, problem, vectors)
         values = vectors @ regression.direction
         high, low = values[positive].mean(dtype=np.float64), values[~positive].mean(dtype=np.float64)
         # The class weights move the regression's zero, so the sides' means are put at +1 and -1.
@@ -81,10 +98,12 @@ class TermMethod(Method[TermScorer]):
         return Solution(scorer, ridge)
 
     def _fit_exactly(self, problem: Problem, vectors: Sparse) -> Regression:
-        count, positive, noise = len(problem.indices), problem.positive, noise_of(problem.positive)
+        count, positive, noise = len(problem.indices), problem.positive, noise_of(problem)
         cosines, places = self.space.among(problem.indices)
-        share = theme_weight(count)
-        kernel = cosines + share * places @ places.T
+        share = theme_weight(recipe_for(problem), count)
+        terms, boosts = self._boosts(problem, vectors)
+        boosted = vectors[:, terms].toarray() * boosts
+        kernel = cosines + share * places @ places.T + boosted @ boosted.T
         # To a linear model of whole bags, a shuffled bag is a mixture of those that it was drawn from.
         sizes = self.snapshot.sizes[problem.indices]
         shuffled = problem.smile.shuffle(sizes, positive, problem.rng())
@@ -99,19 +118,41 @@ class TermMethod(Method[TermScorer]):
         weights = weights[:count] + weights[count:] @ mixtures
         themes = share * weights @ places
         offset = CONSTANT * weights.sum() - themes @ self.space.themes.centre
+        direction = vectors.T @ weights.astype(np.float32)
+        direction += self.space.themes.direction(themes, len(direction))
+        direction[terms] += weights @ boosted * boosts
         # The factor's corner is that of the real bags alone: no shuffled bag stands in for one left out.
         return Regression(
-            _direction(self.space, vectors, weights, themes),
+            direction,
             lambda groups: left_out_exactly(factor[:count, :count], targets[:count], groups) - offset,
         )
 
-    def _fit_large(self, problem: Problem, vectors: Sparse) -> Regression:
-        """Thousands of labels need neither themes nor shuffled bags."""
-        targets, noise, basis = (
-            np.where(problem.positive, 1.0, -1.0),
-            noise_of(problem.positive),
-            problem.basis,
+    def _boosts(self, problem: Problem, vectors: Sparse) -> tuple[Ints, Floats]:
+        """The telling terms, and the factor with which each enters the kernel a second time."""
+        if not (share := recipe_for(problem).telling):
+            return np.empty(0, np.int64), np.empty(0)
+        telling = Telling.of(vectors, problem.positive, self.space.rarity).best()
+        squares = np.square(vectors[problem.positive][:, telling.terms].toarray() * telling.excess)
+        return telling.terms, telling.excess * np.sqrt(share / (squares.sum(axis=1).mean() or 1))
+
+    def _with_marks(self, regression: Regression, problem: Problem, vectors: Sparse) -> Regression:
+        """Adds the witnesses' terms, each as far as the labels bear it out, so a wrong mark does little."""
+        space, reference = self.space, self.space.reference
+        witnesses = Bags.each_alone(self.snapshot.instances_at(problem.witnesses))
+        telling, marked = (
+            Telling.of(vectors, problem.positive, space.rarity),
+            np.zeros_like(regression.direction),
         )
+        totals = space.rarity.vectors(frequencies(witnesses)).sum(axis=0)
+        marked[telling.terms] = totals[telling.terms] * telling.excess
+        share = MARK_WEIGHT * min(1, len(witnesses) / problem.positive.sum())
+        marked *= share * (reference @ regression.direction).std() / ((reference @ marked).std() or np.inf)
+        added = vectors @ marked
+        return Regression(regression.direction + marked, lambda groups: regression.left_out(groups) + added)
+
+    def _fit_large(self, problem: Problem, vectors: Sparse) -> Regression:
+        """Thousands of labels need no themes, telling terms or shuffled bags."""
+        targets, noise, basis = np.where(problem.positive, 1.0, -1.0), noise_of(problem), problem.basis
         weights = solve_by_gradients(vectors, targets, noise)
         direction = vectors.T @ weights.astype(np.float32)
 
@@ -133,27 +174,3 @@ class TermMethod(Method[TermScorer]):
 
     def embed(self, scorer: TermScorer, indices: Ints) -> Floats:
         return self.space.places(indices)
-
-
-def _direction(space: TermSpace, vectors: Sparse, weights: Floats, themes: Floats) -> Floats:
-    """A weight for each feature, from one for each bag and each theme."""
-    direction: Floats = vectors.T @ weights.astype(np.float32)
-    direction[space.themes.terms] += space.themes.axes @ themes.astype(np.float32)
-    return direction
-
-
-def similarity_of_terms(examples: Ints, snapshot: Snapshot) -> TermScorer:
-    """How much more like the examples a bag is than the mean bag is, by the regression's kernel."""
-    space = TermSpace(snapshot)
-    vectors, weights = space.vectors(examples), np.full(len(examples), 1 / len(examples))
-    direction = _direction(
-        space, vectors, weights, theme_weight(len(examples)) * weights @ space.themes(vectors)
-    )
-    usual = (space.vectors(snapshot.sample_bags(MEAN_BAGS)) @ direction).mean()
-    return TermScorer(space.rarity, sparse_row(direction), -float(usual))
-
-
-def likeness_of_terms(instances: Sparse, snapshot: Snapshot) -> TermScorer:
-    """The cosine with the instances, taken together as one document."""
-    rarity = TermSpace(snapshot).rarity
-    return TermScorer(rarity, rarity.vectors(frequencies(Bags.join([instances]))), 0.0)

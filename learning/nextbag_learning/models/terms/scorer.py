@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Floats, Sparse, ranges
+from ...arrays import Floats, Sparse, digest, ranges
 from ...pool.bags import Bags
 from ...pool.snapshot import Snapshot
 from ...pool.terms import Rarity, TermSpace, frequencies
@@ -36,7 +36,8 @@ class TermScorer(Likeness):
         return np.asarray(self.rarity.vectors(frequencies(bags)) @ self.direction + self.bias)
 
     def score_pool(self, snapshot: Snapshot) -> Floats:
-        return TermSpace(snapshot).project(self.direction) + self.bias
+        key = "projected", snapshot.key, snapshot.size, digest(self.weights)
+        return snapshot.cache.memo(key, lambda: TermSpace(snapshot).project(self.direction)) + self.bias
 
     def score_instances(self, instances: Sparse) -> Floats:
         """What an instance's terms add to its score, where each counts by the square of its weight.
