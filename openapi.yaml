@@ -1219,7 +1219,7 @@ paths:
                 preview: null
         default:
           $ref: '#/components/responses/Problem'
-      summary: Get an import's progress and its first thousand problems
+      summary: Get an import's progress and its problems, up to a thousand of each kind
       description: 'It ends as `done`, `failed` or `cancelled`. A preview is `waiting` instead, with what was understood
         or
 

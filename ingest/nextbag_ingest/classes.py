@@ -23,7 +23,7 @@ _LIST_OF_ONE = re.compile(r"""\[(?:"([^"\\]*)"|'([^'\\]*)')?\]""")
 def label_text(text: str) -> str | None:
     """None for the ways in which people leave a label out. `+1`, `1.0` and `1.00e+00` are `1`."""
     text = tidy(text)
-    if whole := re.fullmatch(r"\+?(-?\d+)(\.0*(e\+00)?)?", text):
+    if whole := re.fullmatch(r"\+?(-?\d+)(\.0*(e\+00)?|e\+00)?", unicodedata.normalize("NFKC", text).lower()):
         return whole[1]
     return None if text.casefold() in UNLABELED else text
 

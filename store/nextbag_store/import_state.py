@@ -14,7 +14,7 @@ DONE, FAILED, CANCELLED = ENDED = "done", "failed", "cancelled"
 
 TRIES = 3  # of reading the files, or one bag, where that ends the process each time
 MOST_DEATHS = 60
-KEPT_PROBLEMS = 1000
+KEPT_PROBLEMS = 1000  # of each kind, so that duplicates crowd out no unreadable file
 
 
 class Problem(msgspec.Struct):
@@ -64,7 +64,7 @@ class ImportState(msgspec.Struct):
     added: int = 0
     unchanged: int = 0
     labeled: int = 0
-    problem_count: int = 0
+    problem_counts: dict[str, int] = {}
     new_problems: list[Problem] = []
     """On their way to a list of their own."""
 
@@ -80,7 +80,7 @@ class ImportState(msgspec.Struct):
         """After a preview, which has stored no bags."""
         self.options, self.round, self.status = options, self.round + 1, QUEUED
         self.understood = self.columns = self.preview = self.total = None
-        self.hands, self.deaths, self.problem_count = {}, 0, 0
+        self.hands, self.deaths, self.problem_counts = {}, 0, {}
 
     def wants(self, worker: str) -> bool:
         has_spare = self.shared is not None and (self.given_back or self.given_out < (self.total or 0))
@@ -139,11 +139,12 @@ class ImportState(msgspec.Struct):
             )
 
     def report(self, problems: list[Problem]) -> None:
-        self.new_problems += problems[: max(0, KEPT_PROBLEMS - self.problem_count)]
-        self.problem_count += len(problems)
+        for problem in problems:
+            self.problem_counts[problem.kind] = self.problem_counts.get(problem.kind, 0) + 1
+            if self.problem_counts[problem.kind] <= KEPT_PROBLEMS:
+                self.new_problems.append(problem)
 
     def fail(self, parts: list[Any]) -> None:
         """In a preview this is a question, which other options may answer."""
         self.status = WAITING if self.options.get("preview") else FAILED
-        self.new_problems.append(Problem("error", None, parts))
-        self.problem_count += 1
+        self.report([Problem("error", None, parts)])

@@ -18,6 +18,8 @@ EXPORTS = {
     "PY  - 2020\nT2  - Pumps\nAB  - They leak.\nDO  - 10.1/AB\nAB  - We say why.\n",
     "pubmed.txt": f"\nPMID- 7\nDP  - 2020 Feb\nTI  - {TITLE}\nLID - S17 [pii]\nLID - 10.1/AB [doi]\n"
     "AB  - They leak. We \n      say why.\nFAU - Ng, A.\nAU  - Ng A\nFAU - Li, B.\nJT  - Pumps\n",
+    "pasted.ris": f"TY\xa0\xa0- JOUR\nTI \xa0\u2013 {TITLE}\nAU  - Ng, A.\nAU  - Li, B.\nPY  - 2020\n"
+    f"JO  - Pumps\nAB  - {ABSTRACT}\nDO  - 10.1/AB\nER  - \n",
     "savedrecs.ciw": f"FN Clarivate\nVR 1.0\nPT J\nAU Ng, A.\n   Li, B.\nTI {TITLE}\nSO Pumps\nID SEALS\n"
     f"AB {ABSTRACT}\nPY 2020\nDI 10.1/AB\nER\n\nEF\n",
     "savedrecs.txt": "PT\tAU\tTI\tSO\tID\tAB\tU1\tU2\tZ9\tPY\tDI\n"

@@ -2,6 +2,7 @@
 
 import mailbox
 import zipfile
+import zlib
 from contextlib import closing
 
 import docx
@@ -82,6 +83,8 @@ def test_a_folder_may_mix_kinds_and_each_bad_file_is_named(tmp_path, monkeypatch
     write_pdf(tmp_path / "good.pdf", [["It leaks."]])
     write_pdf(tmp_path / "long.pdf", [["A page."]] * 3)
     scene().save(tmp_path / "scan.pdf")
+    monkeypatch.setattr(pdf, "MAX_STREAM_BYTES", 2**20)
+    write(tmp_path, "bomb.pdf", b"%PDF-1.4\n1 0 obj<<>>stream\n" + zlib.compress(bytes(2**21)))
     with zipfile.ZipFile(tmp_path / "bomb.docx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("word/document.xml", bytes(40 * 2**20))
     for name in ("torn.pdf", "torn.docx", "torn.mbox", "torn.ris", "torn.eml", "note.txt", "page.html"):
@@ -94,7 +97,7 @@ def test_a_folder_may_mix_kinds_and_each_bad_file_is_named(tmp_path, monkeypatch
     source = read(tmp_path)
     assert [bag.bag_id for bag in source] == ["good.pdf", "note.txt", "page.html", "10.1/v"]
     reasons = {"long.pdf": "limit is 2", "scan.pdf": "scanned", "bomb.docx": "unpacks to 40 MiB"}
-    reasons |= {"gone.txt": "No such file"}
+    reasons |= {"gone.txt": "No such file", "bomb.pdf": "unpacks to over 1 MiB"}
     reasons |= {f"torn.{kind}": f"torn.{kind}" for kind in ("pdf", "docx", "mbox", "ris", "eml")}
     assert {name: reasons[name] in reason for name, reason in source.left_out.items()} == dict.fromkeys(
         reasons, True

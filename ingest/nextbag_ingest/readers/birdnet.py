@@ -28,7 +28,7 @@ def read_birdnet(folder: Path, files: list[Path], options: ReadOptions) -> Conte
             raise error
         with reading(path, KIND):
             lines = read_text(path, options.codec).replace("\t", ",").splitlines()
-            rows = np.loadtxt(lines, delimiter=",", ndmin=2)
+            rows = np.loadtxt(filter(str.strip, lines), delimiter=",", ndmin=2)
         places = [{"window": window} for window in rows[:, :2].tolist()]
         return Loaded(checked_features(rows[:, 2:], str(path), width), places)
 

@@ -59,16 +59,24 @@ class Dialect(NamedTuple):
         return {column: each[DIALECTS.index(self)].split() for column, each in _TAGS.items()}
 
 
+# Records that were copied from a web page may have no-break spaces and dashes in their tags.
 DIALECTS = RIS, MEDLINE, WEB_OF_SCIENCE, ENDNOTE = (
-    Dialect("RIS", re.compile(r"\ufeff?([A-Z][A-Z0-9])  -"), "TY", re.compile(r"\nTY  - ")),
-    Dialect("MEDLINE", re.compile(r"\ufeff?(?=.{4}-)([A-Z]{2,4}) *-"), "PMID", re.compile(r"\nPMID- *\d")),
+    Dialect(
+        "RIS", re.compile(r"\ufeff?([A-Z][A-Z0-9])\s\s[-\u2013]"), "TY", re.compile(r"\nTY\s\s[-\u2013]\s")
+    ),
+    Dialect(
+        "MEDLINE",
+        re.compile(r"\ufeff?(?=.{4}[-\u2013])([A-Z]{2,4})\s*[-\u2013]"),
+        "PMID",
+        re.compile(r"\nPMID- *\d"),
+    ),
     Dialect(
         "Web of Science",
-        re.compile(r"\ufeff?([A-Z][A-Z0-9])(?: |$)"),
+        re.compile(r"\ufeff?([A-Z][A-Z0-9])(?:\s|$)"),
         "PT",
         re.compile(r"\A\n(FN .*\nVR |PT [A-Z]\n)"),
     ),
-    Dialect("EndNote", re.compile(r"\ufeff?(%\S) "), "%0", re.compile(r"\A\s*%0 \w")),
+    Dialect("EndNote", re.compile(r"\ufeff?(%\S)\s"), "%0", re.compile(r"\A\s*%0 \w")),
 )
 
 

@@ -28,7 +28,8 @@ def _worded(problem: Problem) -> Reply:
 
 def _describe(state: ImportState, most_problems: int = 0) -> Reply:
     problems = service().store.imports.problems(state, most_problems)
-    return msgspec.structs.asdict(state) | {"problems": list(map(_worded, problems))}
+    told = {"problems": list(map(_worded, problems)), "problem_count": sum(state.problem_counts.values())}
+    return msgspec.structs.asdict(state) | told
 
 
 @routes.call(
@@ -62,7 +63,7 @@ def list_imports(session: StoredSession) -> Reply:
 
 @routes.call("GET", "/imports/<import_id>", reply=Import)
 def get_import(session: StoredSession, import_id: str) -> Reply:
-    """Get an import's progress and its first thousand problems
+    """Get an import's progress and its problems, up to a thousand of each kind
 
     It ends as `done`, `failed` or `cancelled`. A preview is `waiting` instead, with what was understood or
     with an error, and is cancelled after a day.

@@ -218,6 +218,10 @@ def _with_changes(settings: dict[str, Any], changes: dict[str, Any]) -> dict[str
     changed["descriptions"] = {
         name: words for name, words in descriptions.items() if name in changed["classes"]
     }
+    if changed["descriptions"] and "split" not in (changed["featurizer"] or {}):
+        raise ReadError(
+            "The session's classes are described in words, which only documents can be compared with"
+        )
     if changed["positive_class"] is None and not changed["multi_label"]:
         changed["stopping"] = changed["stopping"] | {"negative_run": None, "recall": None}
     return changed

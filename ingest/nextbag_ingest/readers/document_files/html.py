@@ -10,6 +10,8 @@ from nextbag_ingest.files import MAX_TEXT_BYTES, check_size
 from nextbag_ingest.readers.document_files.titled import titled
 from nextbag_ingest.readers.documents import Document
 
+MAX_TAGS = 2_000_000  # Each takes up to 300 bytes once parsed.
+
 _UNSEEN = ("head", "script", "style", "template", "noscript", "nav", "svg", "select")
 _BLOCKS = (
     *("p", "div", "br", "hr", "h1", "h2", "h3", "h4", "h5", "h6", "li", "dt", "dd", "tr", "pre"),
@@ -44,6 +46,8 @@ def html_text(html: str) -> str:
 
 
 def _parsed(html: str) -> etree._Element:
+    if html.count("<") > MAX_TAGS:
+        raise ValueError(f"it has more than the limit of {MAX_TAGS:,} tags")
     # Without huge_tree, what lies deeper than 256 unclosed tags would be dropped without a word.
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     root = etree.fromstring(html.encode(), parser)

@@ -16,6 +16,7 @@ from nextbag_ingest.readers.documents import Document, Documents
 from nextbag_ingest.text import listing
 
 MAX_MESSAGE_BYTES = 64 * 2**20
+LEADING_BLANKS = 8
 SHOWN_CHARACTERS = 2000
 
 
@@ -28,8 +29,8 @@ def read_mail(path: Path, codec: str) -> Document:
 def read_mailbox(path: Path, name: str, codec: str) -> Documents:
     with reading(path, "a mailbox"), closing(mailbox.mbox(path, create=False)) as box:
         places = [box._lookup(key) for key in box.iterkeys()]  # type: ignore[attr-defined]  # so it is scanned once
-    if not places:
-        raise ReadError(f"{path} holds no messages")
+    if not places or places[0][0] > LEADING_BLANKS:  # What comes before would be lost.
+        raise ReadError(f"{path} is no mailbox: it does not start with a line such as 'From someone'")
 
     def message(number: int) -> Document:
         start, end = places[number]
@@ -52,7 +53,7 @@ def _document(data: bytes, codec: str) -> Document:
     for kind in ("plain", "html"):  # Some programs leave the plain form empty.
         if not text and (body := message.get_body([kind])) is not None:
             text = body.get_content() if body.get_content_charset() else _undeclared(body, codec)
-            text = (html_text(text) if kind == "html" else text.replace("\r\n", "\n")).strip()
+            text = (html_text(text) if kind == "html" else "\n".join(text.splitlines())).strip()
     subject, sender, to, date = (str(message.get(name, "")) for name in ("Subject", "From", "To", "Date"))
     document = titled(subject, text, [sender], source=date)
     attachments = listing(filter(None, (part.get_filename() for part in message.iter_attachments())), 20)
