@@ -32,7 +32,7 @@ def test_every_view_passes_axe_and_fits_the_screen(visit, client, pytestconfig, 
     check(page.get_by_text("The model", exact=True))
     page.context.set_offline(True)
     page.keyboard.press("2")
-    expect(page.locator(".stage .picture")).to_have_css("opacity", "0.35")
+    expect(page.locator(".stage .drawing")).to_have_css("opacity", "0.35")
     check(button(page, "Retry now"))
     page.context.set_offline(False)
     shown_bag(page)

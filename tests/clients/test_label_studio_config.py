@@ -75,7 +75,7 @@ def test_a_region_is_a_mark(status_and_query, viewer, value, place):
 @pytest.mark.parametrize(("reason", "position"), [("margin", "3/512,1024/1.5-/"), ("audit", "/,/-/")])
 def test_a_viewers_link_carries_the_key_instances_position(status_and_query, reason, position):
     status, query = status_and_query
-    key = KeyInstance(3, 0.9, {"coords": [512, 1024], "window": [1.5, "#"], "page": None})
+    key = KeyInstance(index=3, score=0.9, meta={"coords": [512, 1024], "window": [1.5, "#"], "page": None})
     status = replace(
         status, viewer_url="https://viewer.example/{instance}/{x},{y}/{start}-{end}/{page}{other}"
     )
