@@ -15,6 +15,7 @@ SPARSE_VARIANTS["nsk-rbf-sparse"]["model_options"] = {
     "kernel": "rbf",
     "C": 30,
 }  # at 1 it underfits
+VARIANTS["auto-detector"] = {"model": "auto"}  # see conftest.py
 
 
 def planted(count=120, classes=2, width=6, sizes=(2, 7), seed=0):

@@ -31,7 +31,7 @@ def select_instances(
     selections: list[Selection] = []
     bags: list[int] = []
     while not selections or (len(bags) < n and free.any()):
-        turn = free & (asked == asked.min(where=free, initial=asked.max()))
+        turn = free & (asked == asked.min(where=free, initial=asked.max(initial=0)))
         free = free & ~turn
         selections.append(select(n - len(bags), turn, [*taken, *bags]))
         bags += selections[-1].indices

@@ -1,4 +1,4 @@
-"""One SVM over the sum of the prototype, extent, set and flag kernels."""
+"""One SVM over the sum of the witness, extent, set and flag kernels."""
 
 from __future__ import annotations
 
@@ -9,27 +9,30 @@ import numpy as np
 
 from ...arrays import Bools, Floats, Ints
 from ...pool.bags import Bags
+from ...pool.reduction import EXACT_SIZE, covered
 from ...work import lazy, slices
 from ..base import Method, Problem, Scorer, Solution
 from ..svm import solve_large_svm, solve_svm
+from .detector import train_detector
 from .flags import Flags
 from .landmarks import Landmarks
-from .prototypes import Choice, Prototypes, choose_prototypes
-from .space import SphereSpace, nearest_on_sphere
-from .sphere import Sphere
+from .prototypes import train_prototypes
+from .space import SphereSpace
+from .sphere import Sphere, holds_counts
 from .summaries import ExtentKernel, SetFeatures, Summaries, extents_of
+from .witnesses import Finder, Finding
 
 EXTENT_WEIGHT = 2.5
 SET_WEIGHT = 3.5
-PROTOTYPE_WEIGHT = 0.4
-GAP_WEIGHT = 1.5
-"""What the prototype kernel's weight gains for each deviation by which it separates left-out bags."""
-
-PROTOTYPE_WEIGHT_RANGE = 0.05, 4.0
 COST = 1.5
 """The SVM's C."""
 
 SHUFFLED_WEIGHT = 1.0
+
+EMBEDDING_FEATURES = 256
+GRID_FEATURES = 48
+GRID_INSTANCES = 16
+"""The detector serves a pool as wide as an embedding, or a narrower one whose median bag is this large."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +40,8 @@ class AutoScorer(Scorer):
     sphere: Sphere
     seed: int
     landmarks: Landmarks
-    prototypes: Prototypes
+    prototypes: Finder
+    """Or another finder. Model files fix the name."""
     prototype_weights: Floats
     set_features: SetFeatures
     set_weights: Floats
@@ -47,9 +51,9 @@ class AutoScorer(Scorer):
     bias: float
     flags: Flags = field(default_factory=Flags.none)
 
-    def decide(self, distances: Floats, sets: Floats, extents: Floats) -> Floats:
-        """The score of bags with these distances from the prototypes, set features and raw extents."""
-        scores: Floats = self.prototypes.features(distances) @ self.prototype_weights
+    def decide(self, found: Floats, sets: Floats, extents: Floats) -> Floats:
+        """The score of bags with these features from the finder, set features and raw extents."""
+        scores: Floats = found @ self.prototype_weights
         scores += sets @ self.set_weights + self.bias
         scores += self._extent_scores(extents)
         if len(self.flags.features):
@@ -61,22 +65,16 @@ class AutoScorer(Scorer):
         return self.extent_kernel.weighted_sum(self.support, self.support_weights)
 
     def score(self, bags: Bags) -> Floats:
-        points = self.sphere.points_of(bags, self.seed)
+        small = covered(bags, self.seed, self.sphere.cover)
+        points = self.sphere.bags(small)
         kinds, allowances = self.landmarks.locate(points.instances)
-        distances = nearest_on_sphere(points, allowances, self.prototypes.points)
-        return self.decide(distances, self.set_features(points.mean_of(kinds)), extents_of(bags))
+        found = self.prototypes.of_bags(small, points, allowances)
+        return self.decide(found, self.set_features(points.mean_of(kinds)), extents_of(bags))
 
     def score_instances(self, instances: Floats) -> Floats:
         """The score of a bag that holds the instance alone."""
         alone = Bags(instances, np.arange(len(instances) + 1))
         return np.concatenate([self.score(block) for block in alone.blocks(3 * alone.width)])
-
-
-def kernel_shares(gap: float) -> list[float]:
-    """Of the prototype, extent and set kernels. Prototypes count as far as they hold for left-out bags."""
-    trust = np.clip(PROTOTYPE_WEIGHT + GAP_WEIGHT * gap, *PROTOTYPE_WEIGHT_RANGE)
-    weights = np.array([trust, EXTENT_WEIGHT, SET_WEIGHT])
-    return list((weights / weights.sum()).tolist())
 
 
 class AutoMethod(Method[AutoScorer]):
@@ -92,23 +90,34 @@ class AutoMethod(Method[AutoScorer]):
     def summaries(self) -> Summaries:
         return Summaries(self.space)
 
+    def _find_witnesses(self, problem: Problem) -> Finding:
+        snapshot, space = self.snapshot, self.space
+        size = np.median(snapshot.sizes[snapshot.sample.bags])
+        narrowest = GRID_FEATURES if size >= GRID_INSTANCES else EMBEDDING_FEATURES
+        # Among few features, or counts that are mostly zero, a kind of thing is a place and no direction.
+        if snapshot.pool.width < narrowest or holds_counts(snapshot):
+            return train_prototypes(space, problem)
+        finding = train_detector(space, problem)
+        # A cover's means have lost some of the length that the detector goes by, and keep their angles.
+        return finding.beside(train_prototypes(space, problem)) if size > EXACT_SIZE else finding
+
     def fit(self, problem: Problem) -> Solution[AutoScorer]:
         summaries, count, basis = self.summaries, len(problem.indices), problem.basis
-        choice = choose_prototypes(self.space, problem.of_rows(basis))
-        prototype_share, extent_share, set_share = kernel_shares(choice.gap)
-        closeness, unseen_closeness = self._closeness(choice, problem)
-        matches = choice.prototypes.of_closeness(closeness).astype(np.float64)
-        extents, sets = summaries.extents(problem.indices), summaries.sets[problem.indices].astype(np.float64)
+        finding = self._find_witnesses(problem)
+        shares = np.array([finding.weight, EXTENT_WEIGHT, SET_WEIGHT])
+        witness_share, extent_share, set_share = (shares / shares.sum()).tolist()
+        found, extents = finding.features, summaries.extents(problem.indices)
+        sets = summaries.sets[problem.indices].astype(np.float64)
         flags = summaries.flags(summaries.raw_extents[problem.indices])
+        linear = np.hstack([witness_share**0.5 * found, flags])
 
         def unshuffled_kernels(rows: slice) -> Floats:
-            kernel: Floats = prototype_share * matches[rows] @ matches[basis].T
+            kernel: Floats = linear[rows] @ linear[basis].T
             kernel += extent_share * summaries.extent_kernel(extents[rows], extents[basis])
-            kernel += flags[rows] @ flags[basis].T
             return kernel
 
         def all_kernels(rows: slice) -> Floats:
-            return unshuffled_kernels(rows) + set_share * sets[rows] @ sets[basis].T
+            return np.asarray(unshuffled_kernels(rows) + set_share * sets[rows] @ sets[basis].T)
 
         if problem.is_large:
             svm = plain = solve_large_svm(all_kernels, basis, problem.positive, COST)
@@ -130,8 +139,8 @@ class AutoMethod(Method[AutoScorer]):
             self.space.transform,
             self.snapshot.seed,
             self.space.landmarks,
-            choice.prototypes,
-            (prototype_share * weights @ matches).astype(np.float32),
+            finding.finder,
+            (witness_share * weights @ found).astype(np.float32),
             summaries.set_features,
             (set_share * svm.weights @ sets).astype(np.float32),
             summaries.extent_kernel,
@@ -140,19 +149,8 @@ class AutoMethod(Method[AutoScorer]):
             svm.bias,
             summaries.flags.weighted(weights @ flags),
         )
-        excess = matches - choice.prototypes.of_closeness(unseen_closeness)
-        return Solution(scorer, plain, plain.fitted - excess @ (prototype_share * plain.weights @ matches))
-
-    def _closeness(self, choice: Choice, problem: Problem) -> tuple[Floats, Floats]:
-        """Each labeled bag's to the prototypes: as it is, and had the bag had no say in their choice."""
-        closeness, flattered = choice.closeness, np.zeros(len(problem.indices), bool)
-        if problem.is_large:
-            closeness = choice.prototypes.closeness(
-                self.space.from_some(problem.indices, choice.prototypes.sources)
-            )
-            closeness[problem.basis] = choice.closeness
-        flattered[problem.basis] = problem.positive[problem.basis]
-        return closeness, closeness - choice.optimism * flattered[:, None]
+        excess = found - finding.unseen_features
+        return Solution(scorer, plain, plain.fitted - excess @ (witness_share * plain.weights @ found))
 
     def _shuffle(self, problem: Problem) -> tuple[Floats, Floats, Bools]:
         """SMILe's bags: their set features, the share that each labeled bag has in them, and their labels.
@@ -163,28 +161,21 @@ class AutoMethod(Method[AutoScorer]):
         features, count = self.summaries.set_features, len(problem.indices)
         if not problem.smile.bags:
             return np.empty((0, len(features.centre))), np.empty((0, count)), np.empty(0, bool)
-        labeled = self.space.take(problem.indices)
-        shuffled = problem.shuffle(labeled)
-        drawn, compact = shuffled.compact()
-        kinds, _ = self.space.landmarks.locate(labeled.instances[drawn])
-        sizes = np.diff(shuffled.offsets)
-        owners = np.repeat(np.arange(count), labeled.sizes)[shuffled.rows]
-        cells = np.repeat(np.arange(len(sizes)) * count, sizes) + owners
-        mixtures = np.bincount(cells, minlength=len(sizes) * count).reshape(-1, count) / sizes[:, None]
-        return features(compact.mean_of(kinds)), mixtures, shuffled.positive
+        kinds = self.space.kinds_of(problem.indices)
+        shuffled = problem.shuffle(kinds)
+        return features(shuffled.mean_of(kinds.instances)), shuffled.mixtures(kinds.sizes), shuffled.positive
 
     def score_pool(self, scorer: AutoScorer) -> Floats:
-        columns = self.space.to_pool(scorer.prototypes.sources.tolist())
         sets, extents = self.summaries.sets, self.summaries.raw_extents
-
-        def decide(rows: slice) -> Floats:
-            return scorer.decide(np.array([column[rows] for column in columns]).T, sets[rows], extents[rows])
-
-        return self.snapshot.by_slices(decide, work=max(len(scorer.support), extents.shape[1], sets.shape[1]))
+        found = scorer.prototypes.of_pool(self.space)
+        return self.snapshot.by_slices(
+            lambda rows: scorer.decide(found(rows), sets[rows], extents[rows]),
+            work=max(len(scorer.support), extents.shape[1], sets.shape[1]),
+        )
 
     def score_some(self, scorer: AutoScorer, indices: Ints) -> Floats:
-        distances = self.space.to_some(indices, scorer.prototypes.points)
-        return scorer.decide(distances, self.summaries.sets[indices], self.summaries.raw_extents[indices])
+        found = scorer.prototypes.of_some(self.space, indices)
+        return scorer.decide(found, self.summaries.sets[indices], self.summaries.raw_extents[indices])
 
     def embed(self, scorer: AutoScorer, indices: Ints) -> Floats:
         return self.summaries.sets[indices]

@@ -1,16 +1,19 @@
-"""The kernel of `auto` that finds witnesses: MILIC's prototypes, judged against the pool."""
+"""The way of `auto` to find witnesses among few features: MILIC's prototypes, judged against the pool."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Bools, Floats, Ints, smallest
-from ...pool.space import Space
-from ...stored import Stored
+from ...arrays import Bools, Floats, Ints, ranges, smallest
+from ...pool.bags import Bags
+from ...pool.reduction import EXACT_SIZE
 from ..base import Problem
+from .space import SphereSpace, nearest_on_sphere
 from .summaries import REFERENCE_BAGS
+from .witnesses import Finder, Finding
 
 SOURCE_BAGS = 32
 """Positive bags whose instances are candidates. Every labeled bag has a say in which are kept."""
@@ -20,25 +23,43 @@ PROTOTYPES = 32
 NEGATIVE_WEIGHT = 0.4
 """Closeness to negatives counts for less than closeness to positives, as the pool already stands for them."""
 
+MARK_VOTE = 3.0
+"""A mark speaks for or against its instance as one more positive bag would, by so many deviations."""
+
 STEEPNESS = 0.6
 CLOSEST = 5.0
 """A feature is `exp(STEEPNESS * closeness)`, with closeness in standard deviations and at most this."""
 
+PROTOTYPE_WEIGHT = 0.4
+GAP_WEIGHT = 1.5
+"""What the kernel's weight gains for each deviation by which the prototypes separate left-out bags."""
+
+PROTOTYPE_WEIGHT_RANGE = 0.05, 4.0
 TINY = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
-class Prototypes(Stored):
+class Prototypes(Finder):
     """Turns each bag's squared distances from `points` into features whose variances add up to 1."""
 
     sources: Ints
-    """The (bag, row) in the pool of each point."""
+    """The (bag, row) in the pool of each point. A marked instance has a row below 0."""
     points: Floats
     usual: Floats
     spread: Floats
     """The mean and deviation of each point's distances to the reference bags."""
     centre: Floats
     scale: Floats
+
+    def of_bags(self, bags: Bags, points: Bags, allowances: Floats) -> Floats:
+        return self.features(nearest_on_sphere(points, allowances, self.points))
+
+    def of_some(self, space: SphereSpace, indices: Ints) -> Floats:
+        return self.features(space.to_some(indices, self.points))
+
+    def of_pool(self, space: SphereSpace) -> Callable[[slice], Floats]:
+        columns = space.to_pool(self.sources.tolist())
+        return lambda rows: self.features(np.array([column[rows] for column in columns]).T)
 
     def features(self, distances: Floats) -> Floats:
         return self.of_closeness(self.closeness(distances))
@@ -79,9 +100,26 @@ def _source_bags(problem: Problem) -> Ints:
     return np.sort(positives[smallest(priorities, SOURCE_BAGS)])
 
 
-def _left_out_closeness(closeness: Floats, own: Bools, votes: Floats) -> Floats:
+def _candidates(space: SphereSpace, problem: Problem, targets: Ints) -> tuple[Ints, Floats, Floats]:
+    """Their (bag, row), the targets' distances from them, and what the marks say of them: 1, 0 or -1."""
+    sources, denied = _source_bags(problem), problem.non_witnesses
+    tables = space.between(sources, targets)
+    sizes = np.array([table.shape[1] for table in tables])
+    origins = np.column_stack([np.repeat(sources, sizes), ranges(np.zeros_like(sizes), sizes)])
+    denied = denied[space.snapshot.sizes[denied[:, 0]] <= EXACT_SIZE]  # a cover's rows are no instances
+    marks = -np.isin(origins @ [EXACT_SIZE, 1], denied @ [EXACT_SIZE, 1]).astype(np.float32)
+    shown = problem.witnesses[np.isin(problem.witnesses[:, 0], sources)]
+    if len(shown):
+        shown = shown[:: -(-len(shown) // PROTOTYPES)]
+        shown = np.column_stack([shown[:, 0], ~shown[:, 1]])
+        tables.append(space.to_some(targets, space.instances(shown.tolist())))
+        origins, marks = np.vstack([origins, shown]), np.append(marks, np.ones(len(shown), np.float32))
+    return origins, np.hstack(tables), marks
+
+
+def _left_out_closeness(closeness: Floats, own: Bools, votes: Floats, relevance: Floats) -> Floats:
     """Each labeled bag's closeness to the candidates that are best without its vote or its instances."""
-    weights = np.maximum(votes @ closeness - votes[:, None] * closeness, 0) * ~own
+    weights = np.maximum(relevance - votes[:, None] * closeness, 0) * ~own
     weights /= weights.max(axis=1, keepdims=True) + TINY
     # The eighth power leaves only the best few.
     for _ in range(3):
@@ -90,14 +128,12 @@ def _left_out_closeness(closeness: Floats, own: Bools, votes: Floats) -> Floats:
     return left_out
 
 
-def choose_prototypes(space: Space, problem: Problem) -> Choice:
+def choose_prototypes(space: SphereSpace, problem: Problem) -> Choice:
     """The instances of positive bags that other positives come unusually close to, and negatives do not."""
-    positive, sources = problem.positive, _source_bags(problem)
-    reference = space.snapshot.sample_bags(REFERENCE_BAGS)
+    positive, reference = problem.positive, space.snapshot.sample_bags(REFERENCE_BAGS)
     targets = np.union1d(problem.indices, reference)
-    tables = space.between(sources, targets)
-    owners = np.repeat(sources, [table.shape[1] for table in tables])
-    distances = np.hstack(tables)
+    candidates, distances, marks = _candidates(space, problem, targets)
+    owners = candidates[:, 0]
     to_reference, counted = distances[targets.searchsorted(reference)], reference[:, None] != owners
     usual, spread = _moments(to_reference, counted)
 
@@ -106,7 +142,7 @@ def choose_prototypes(space: Space, problem: Problem) -> Choice:
     np.clip(closeness, -CLOSEST, CLOSEST, out=closeness)
     others = int(positive.sum()) - 1
     votes = np.where(positive, 1 / max(others, 1), -NEGATIVE_WEIGHT / (~positive).sum()).astype(np.float32)
-    relevance = votes @ closeness
+    relevance = votes @ closeness + MARK_VOTE * marks / max(others, 1)
     if not others:
         relevance -= relevance.min()
     kept = np.sort(smallest(-relevance, PROTOTYPES))
@@ -117,16 +153,32 @@ def choose_prototypes(space: Space, problem: Problem) -> Choice:
     typical = closeness[positive][:, kept].sum(axis=0) / others if others else reference_closeness.max(axis=0)
     kept_closeness = np.where(own[:, kept], typical, closeness[:, kept])
     contrast = np.where(positive, 1 / positive.sum(), -1 / (~positive).sum())
-    gap = float(contrast @ _left_out_closeness(closeness, own, votes)) if others else 0.0
+    gap = float(contrast @ _left_out_closeness(closeness, own, votes, relevance)) if others else 0.0
 
-    origins = np.column_stack([owners[kept], kept - owners.searchsorted(owners[kept])])
     centre, deviation = _moments(_steepened(reference_closeness), counted[:, kept])
     prototypes = Prototypes(
-        origins,
-        space.instances(origins.tolist()),
+        candidates[kept],
+        space.instances(candidates[kept].tolist()),
         usual[kept],
         spread[kept],
         centre,
         np.sqrt(weights) / np.maximum(deviation, STEEPNESS / 2),
     )
     return Choice(prototypes, kept_closeness, gap, max(0, float(contrast @ kept_closeness @ weights) - gap))
+
+
+def train_prototypes(space: SphereSpace, problem: Problem) -> Finding:
+    """They count as far as they hold for left-out bags."""
+    choice = choose_prototypes(space, problem.of_rows(problem.basis))
+    prototypes, closeness = choice.prototypes, choice.closeness
+    flattered = np.zeros(len(problem.indices), bool)
+    if problem.is_large:
+        closeness = prototypes.closeness(space.from_some(problem.indices, prototypes.sources))
+        closeness[problem.basis] = choice.closeness
+    flattered[problem.basis] = problem.positive[problem.basis]
+    return Finding(
+        prototypes,
+        prototypes.of_closeness(closeness).astype(np.float64),
+        prototypes.of_closeness(closeness - choice.optimism * flattered[:, None]),
+        float(np.clip(PROTOTYPE_WEIGHT + GAP_WEIGHT * choice.gap, *PROTOTYPE_WEIGHT_RANGE)),
+    )

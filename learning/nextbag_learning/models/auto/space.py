@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 
 import numpy as np
 
@@ -41,16 +41,27 @@ class SphereSpace(Space):
             return super().take(indices)
         return Bags.join([self._points_of(index) for index in indices.tolist()])
 
+    def instances(self, sources: Sequence[tuple[int, int]]) -> Floats:
+        """The row `~i` is instance `i` of the whole bag, which its cover may lack."""
+        rows = [
+            self.snapshot.bag(bag)[row] if row >= 0 else self.snapshot.pool[bag][~row] for bag, row in sources
+        ]
+        return self.transform(self.snapshot.sample.limits(np.array(rows, np.float32)))
+
     def _points_of(self, index: int) -> Floats:
         """Large bags are wide too, as a rule, and whitening them is most of a round's work."""
         key = self.key, "points", index
         return self.snapshot.cache.memo(key, lambda: self.transform(self.snapshot.bag(index)))
 
-    def _allowances_of(self, index: int) -> Floats:
-        key = self.key, "allowances", index
+    def _located(self, index: int) -> tuple[Floats, Floats]:
+        """The kinds and allowances of a bag's instances."""
+        key = self.key, "located", index
         return self.snapshot.cache.memo(
-            key, lambda: self.landmarks.locate(self.transform(self.snapshot.bag(index)))[1]
+            key, lambda: self.landmarks.locate(self.transform(self.snapshot.bag(index)))
         )
+
+    def kinds_of(self, indices: Ints) -> Bags:
+        return Bags.join([self._located(index)[0] for index in indices.tolist()])
 
     def mean_kinds(self, block: PoolBlock) -> Floats:
         """Of each bag. What `_nearest_to` needs comes of the same work, so it is cached on the way."""
@@ -88,7 +99,7 @@ class SphereSpace(Space):
         """(bags, points): the distances of a few pool bags."""
         parts, start = [], 0
         for bags in self.take(indices).blocks(len(points)):
-            allowances = [self._allowances_of(index) for index in indices[start : start + len(bags)].tolist()]
+            allowances = [self._located(index)[1] for index in indices[start : start + len(bags)].tolist()]
             parts.append(nearest_on_sphere(bags, np.concatenate(allowances), points))
             start += len(bags)
         return np.concatenate(parts)

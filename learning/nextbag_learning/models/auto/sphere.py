@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from ...arrays import Floats, Ints, offsets_of, smallest
-from ...pool.bags import Bags, pooled_mean
+from ...pool.bags import pooled_mean
 from ...pool.geometry import Transform, reciprocal, squared_norms, unit_rows
-from ...pool.reduction import COVER_STEP, REDUCED_SIZE, covered
+from ...pool.reduction import COVER_STEP, REDUCED_SIZE
 from ...pool.sample import SAMPLE_VALUES
 from ...pool.snapshot import Snapshot
 from ...solvers import eigen
@@ -29,6 +30,9 @@ PROBES = 2048
 NEIGHBOURS = 5
 ROUNDS = 2
 """How often the neighbours are found, each time in the space that the last ones gave."""
+
+GENTLE_SHRINKAGE = 0.5
+"""Added to each direction's variance in the pool, as a share of the mean variance."""
 
 SHRINKAGE = 0.003
 """Added to each direction's variance between neighbours, as a share of the mean variance."""
@@ -82,10 +86,6 @@ class Sphere(Transform):
         stand_ins: Floats = means + middle + self.centre
         return stand_ins
 
-    def points_of(self, bags: Bags, seed: int) -> Bags:
-        """The bags on the sphere, with each large one replaced by its cover."""
-        return self.bags(covered(bags, seed, self.cover))
-
 
 def _cells(points: Floats, sample: Ints, outliers: Ints) -> Ints:
     """Each point's cell. The centres are the sample, then the points least like any centre so far."""
@@ -100,6 +100,14 @@ def _cells(points: Floats, sample: Ints, outliers: Ints) -> Ints:
     return cells
 
 
+def holds_counts(snapshot: Snapshot) -> bool:
+    def examine() -> bool:
+        sample = snapshot.sample_instances()
+        return bool(sample.min() >= 0 and np.count_nonzero(sample) <= (1 - SPARSE_SHARE) * sample.size)
+
+    return snapshot.cache.memo(("holds counts", snapshot.key), examine)
+
+
 def feature_scale(snapshot: Snapshot) -> Transform:
     """Each feature over its usual distance from its median, counting only the values that differ from it.
 
@@ -109,7 +117,7 @@ def feature_scale(snapshot: Snapshot) -> Transform:
     def fit() -> Transform:
         sample = snapshot.sample_instances()
         centre = sample.mean(axis=0, dtype=np.float64)
-        if sample.min() >= 0 and np.count_nonzero(sample) <= (1 - SPARSE_SHARE) * sample.size:
+        if holds_counts(snapshot):
             return Transform.of(centre, reciprocal(np.full(len(centre), float(sample.max())), centre))
         deviations = sample - np.median(sample, axis=0)
         squares = np.einsum("ij,ij->j", deviations, deviations, dtype=np.float64)
@@ -178,13 +186,7 @@ def fit_sphere(snapshot: Snapshot) -> Sphere:
     Those are what varies among instances of one kind: noise, lighting, a slide's stain. Whitening the whole
     pool instead would also shrink the directions that tell kinds apart.
     """
-    scale = feature_scale(snapshot)
-    sample, owners = sample_with_bags(snapshot)
-    points, projection = scale(sample), None
-    if snapshot.pool.width > MAX_WIDTH:
-        rng = np.random.default_rng(snapshot.seed)
-        projection = rng.standard_normal((snapshot.pool.width, MAX_WIDTH), np.float32)
-        points = points @ projection
+    points, owners, through = _scaled_sample(snapshot)
     total = scatter(points)
     matrix = inverse_root(total, shrinkage=1).astype(np.float32)
     # Among few instances for their width, neighbours are strangers, and whitening would erase what differs.
@@ -193,7 +195,33 @@ def fit_sphere(snapshot: Snapshot) -> Sphere:
         near = neighbours(points @ matrix, owners)
         differences = (points[near] - points[: len(near), None]).reshape(near.size, -1)
         matrix = denoising(scatter(differences) / 2, total, shrinkage)
-    matrix /= np.sqrt(squared_norms(points @ matrix).mean()) or 1
-    if projection is not None:
-        matrix = projection @ matrix
-    return Sphere(scale.centre, scale.scale[:, None] * matrix, (LIFT / matrix.shape[1]) ** 0.5)
+    whitening = through(matrix)
+    return Sphere(whitening.centre, whitening.scale, (LIFT / matrix.shape[1]) ** 0.5)
+
+
+def fit_gentle_whitening(snapshot: Snapshot) -> Transform:
+    """Shrinks the widest directions, and leaves the narrow ones, which are mostly noise, as they are."""
+    points, _, through = _scaled_sample(snapshot)
+    return through(inverse_root(scatter(points), GENTLE_SHRINKAGE).astype(np.float32))
+
+
+def _scaled_sample(snapshot: Snapshot) -> tuple[Floats, Ints, Callable[[Floats], Transform]]:
+    """Scaled instances, their bags, and a function from a matrix for them to the whole transform.
+
+    That transform gives them a mean squared length of 1.
+    """
+    scale = feature_scale(snapshot)
+    sample, owners = sample_with_bags(snapshot)
+    points, projection = scale(sample), None
+    if snapshot.pool.width > MAX_WIDTH:
+        rng = np.random.default_rng(snapshot.seed)
+        projection = rng.standard_normal((snapshot.pool.width, MAX_WIDTH), np.float32)
+        points = points @ projection
+
+    def through(matrix: Floats) -> Transform:
+        matrix = matrix / (np.sqrt(squared_norms(points @ matrix).mean()) or 1)
+        return Transform(
+            scale.centre, scale.scale[:, None] * (matrix if projection is None else projection @ matrix)
+        )
+
+    return points, owners, through
