@@ -19,7 +19,8 @@ SENTENCES = {
         "Anything on angiogenesis: how tumours grow new blood vessels, for example through VEGF."
     ),
     "cell death": (
-        "I am looking for abstracts in which cells die by apoptosis, necrosis or autophagy, or resist cell death."
+        "I am looking for abstracts in which cells die by apoptosis, necrosis or autophagy, "
+        "or resist cell death."
     ),
     "cellular energetics": (
         "Research on the energy metabolism of cancer cells, such as glycolysis and the Warburg effect."

@@ -1,6 +1,7 @@
 """Topics in abstracts: the Hallmarks of Cancer corpus (Baker et al. 2016), each topic against the rest."""
 
 import json
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,11 +12,12 @@ from sklearn.svm import LinearSVC
 from benchmarks.baselines import Baseline
 from benchmarks.real import topics_guided
 from benchmarks.real.features import Featurized, featurize
-from benchmarks.real.peers import EMBEDDING_PEERS
+from benchmarks.real.peers import attention, max_pooled_linear, pooled_logistic
 from benchmarks.real.protocol import DEFAULT, Setup, Target, compare, on
 from nextbag_learning import Bags
 
 DEVELOPMENT = ["proliferative signaling", "genomic instability", "angiogenesis"]
+SLOW_RUNS = 2
 
 
 def read(data_dir: Path, cache: Path, **options) -> Featurized:
@@ -80,10 +82,16 @@ def report(setup: Setup) -> None:
     topics = targets(records, abstracts)
     pairs = counted(records, ngram_range=(1, 2), stop_words="english", min_df=2)
     embedded = read(setup.data_dir, setup.cache, featurizer="minilm")
-    peers = {"TF-IDF, linear SVM": (tf_idf_svm, pairs)} | on(embedded.bags, EMBEDDING_PEERS)
-    runs = compare("Topics", topics, on(abstracts.bags, DEFAULT), peers, setup.seeds)
+    ours = on(abstracts.bags, DEFAULT)
+    peers = {
+        "TF-IDF, linear SVM": (tf_idf_svm, pairs),
+        "MiniLM, pooled logistic": (partial(pooled_logistic, cost=0.001), embedded.bags),
+    }
+    runs = compare("Topics", topics, ours, peers, setup.seeds)
     at_60 = {
         topic: {name: np.mean([run.precisions[-1] for run in each[name]]) for name in peers}
         for topic, each in runs.items()
     }
     topics_guided.report(topics, abstracts.bags, [record["text"] for record in records], at_60, setup.seeds)
+    slow = {"MiniLM, max pooling": partial(max_pooled_linear, whitening=0), "MiniLM, attention": attention}
+    compare("Topics, beside the slow peers", topics, ours, on(embedded.bags, slow), setup.seeds[:SLOW_RUNS])

@@ -5,7 +5,7 @@ import io
 import numpy as np
 import pytest
 
-from nextbag_learning import TrainingSet, load_model
+from nextbag_learning import ShuffleOptions, TrainingSet, load_model
 from nextbag_learning.judging.validation import auc
 from nextbag_learning.training import MarkTable
 from tests.learning.pools import SPARSE_VARIANTS, VARIANTS, bags_for, labels_for, learner_for, planted
@@ -112,3 +112,79 @@ def test_a_misleading_description_gives_way(settings):
         model.scores(), abs=1e-3
     )
     assert model.cross_validated_auc() > 0.8
+
+
+@both_kinds
+def test_a_description_that_finds_nothing_shares_its_turns(settings):
+    learner, words = learner_for(ARRAYS, settings), {1: pointing_at(2, settings)}
+    reasons = [
+        learner.fit(TrainingSet(120, labels_for(TRUTH, range(0, 2 * count, 2)), descriptions=words))
+        .select(1)
+        .reason
+        for count in range(8, 14)
+    ]
+    assert reasons == ["described"] * 3 + ["explore", "described", "explore"]
+
+
+@both_kinds
+def test_after_a_few_positives_a_description_looks_for_a_negative(settings):
+    learner, words, labels = learner_for(ARRAYS, settings), {1: pointing_at(1, settings)}, {}
+    for _ in range(6):
+        labels |= labels_for(
+            TRUTH, learner.fit(TrainingSet(120, labels, descriptions=words)).select(1).indices
+        )
+    assert learner.fit(labels).trained
+
+
+@both_kinds
+def test_a_description_of_the_negative_class_counts_against_the_positive(settings):
+    model = learner_for(ARRAYS, settings).fit(TrainingSet(120, descriptions={0: pointing_at(1, settings)}))
+    assert auc(model.scores(), TRUTH == 1) < 0.1
+
+
+@both_kinds
+@pytest.mark.parametrize("multi_label", [False, True])
+def test_descriptions_find_the_classes_that_have_no_example(settings, multi_label):
+    arrays, truth = planted(classes=4)
+    learner = learner_for(arrays, settings | {"classes": list("abcd"), "multi_label": multi_label})
+    words = {index: pointing_at(index, settings) for index in (1, 2, 3)}
+    first = learner.fit(TrainingSet(120, descriptions=words)).select(6)
+    assert truth[first.indices].tolist() == [1, 2, 3, 1, 2, 3]
+
+    model = learner.fit(
+        TrainingSet(120, labels_for(truth, np.flatnonzero(truth < 3)[:12]), descriptions=words)
+    )
+    assert model.trained
+    assert auc(model.scores(3), truth == 3) > 0.9
+    assert model.scores(3).max() < 0
+    assert 3 in truth[model.select(2).indices]
+    assert len(set(model.select(200).indices)) == 108
+    assert reloaded(model).predict(bags_for(arrays[:3], settings))[1].prediction in ("b", ["b"])
+
+
+@pytest.mark.parametrize("marked", [1, 4])
+def test_shuffled_positives_hold_a_witness_as_often_as_real_ones_have_a_mark(marked):
+    sizes, positive, witnesses = np.full(8, 500), np.arange(8) < 4, 500 * np.arange(marked) + 7
+    shuffled = ShuffleOptions().shuffle(sizes, positive, np.random.default_rng(0), witnesses)
+    drawn = np.split(shuffled.rows, shuffled.offsets[1:-1])[:20]
+    small = [rows for rows in drawn if len(rows) < 500]
+    assert len(small) == 5 * marked
+    assert all(np.isin(witnesses, rows).any() and rows.max() < 2000 for rows in small)
+
+
+def test_a_mark_in_a_huge_bag_survives_its_reduction():
+    rng = np.random.default_rng(0)
+    slide, others = rng.normal(size=(50_000, 8)), rng.normal(size=(40, 3, 8))
+    slide[31_234] = others[::2, 1] = 0.8  # too ordinary for a cover to keep
+    learner = learner_for([slide, *others], {"model": "milic"})
+    training = TrainingSet(41, {0: (1,), 2: (0,), 4: (0,)}, marks={0: {31_234: (1,)}})
+    model = learner.fit(training)
+    assert auc(model.scores()[1:], np.arange(40) % 2 == 0) > auc(
+        learner.fit(training.labels).scores()[1:], np.arange(40) % 2 == 0
+    )
+    scorer = model.predictor.scorers[1]
+    assert scorer.prototypes[-1] == pytest.approx(scorer.transform(slide[[31_234]])[0], abs=1e-5)
+
+    labeled, shuffled = model._problems[1].shuffle_with_marks(model.snapshot)
+    positives = np.split(shuffled.rows, shuffled.offsets[1:-1])[:20]
+    assert all((labeled.instances[rows] == np.float32(0.8)).all(axis=1).any() for rows in positives)

@@ -195,3 +195,30 @@ def test_a_model_scores_bags_of_either_kind():
     for trained_on in sparse, dense:
         fitted = Auto().fit(trained_on, truth)
         assert fitted.decision_function(sparse) == pytest.approx(fitted.decision_function(dense))
+
+
+def test_marks_help_the_first_labels_even_if_a_fifth_are_wrong():
+    bags, truth = documents(300, width=400, sentences=30)
+    learner, labels = learner_of(bags), labels_for(truth, range(10))
+
+    def quality(*sentences):
+        marks = {2 * number + 1: {sentence: (1,)} for number, sentence in enumerate(sentences)}
+        return auc(learner.fit(TrainingSet(300, labels, marks=marks)).scores()[10:], truth[10:] == 1)
+
+    assert quality(29, 29, 29, 29, 29) > quality()
+    assert quality(29, 29, 29, 29, 3) > quality()
+
+
+def test_a_description_reaches_bags_that_lack_its_word():
+    bags, truth = documents(400, classes=10, width=400)
+    word = csr_array(np.eye(400, dtype=np.float32)[[6]])
+    scores = learner_of(bags).fit(TrainingSet(400, descriptions={1: word})).scores()
+    lacking = bags.mean_of(bags.instances[:, [6]].toarray())[:, 0] == 0
+    assert auc(scores[lacking], truth[lacking] == 1) > 0.95
+
+
+def test_a_description_of_unknown_words_still_gives_queries():
+    bags, _ = documents(50, width=400)
+    model = learner_of(bags).fit(TrainingSet(50, descriptions={1: csr_array(np.eye(400)[[99]])}))
+    assert np.isfinite(model.scores()).all()
+    assert len(model.select(3).indices) == 3

@@ -77,3 +77,9 @@ def test_a_title_counts_three_times_from_a_table_or_a_file(tmp_path):
     for name in "papers.csv", "a.txt":
         [bag] = nextbag.read(tmp_path / name)
         assert bag.instances.max(axis=1).toarray().tolist() == [3, 1, 1]
+
+
+def test_numbers_differ_as_words_and_agree_in_pairs():
+    one, other, unlike = describe(["n = 48", "n = 73", "48 = n"])
+    assert (one != other).sum() == 2
+    assert (one != unlike).sum() == 4

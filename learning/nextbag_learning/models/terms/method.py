@@ -136,7 +136,7 @@ class TermMethod(Method[TermScorer]):
         return telling.terms, telling.excess * np.sqrt(share / (squares.sum(axis=1).mean() or 1))
 
     def _with_marks(self, regression: Regression, problem: Problem, vectors: Sparse) -> Regression:
-        """Adds the witnesses' terms, each as far as the labels bear it out, so a wrong mark does little."""
+        """Adds the witnesses' terms, each as far as the labels bear it out."""
         space, reference = self.space, self.space.reference
         witnesses = Bags.each_alone(self.snapshot.instances_at(problem.witnesses))
         telling, marked = (
