@@ -118,7 +118,10 @@ def test_a_record_has_its_title_and_byline_before_its_pages(drawn):
     document = {"title": "<b>Owls</b>", "authors": ["Ash, A.", "Birch, B."], "source": "Ibis", "year": "1999"}
     places = [{"span": [0, 11], "page": 1}, {"span": [13, 19], "page": 1}, {"span": [20, 27], "page": 2}]
     text = Media("text/plain", b"<b>Owls</b>\n\nFirst. Second.")
-    page = drawn(text, places, {"document": document | {"fingerprint": "ab12"}})
+    page = drawn(
+        text, places, {"document": document | {"fingerprint": "ab12"}, "journal": "Ibis", "issue": 2}
+    )
+    assert page.evaluate("drawing.shownMeta") == ["document", "journal"]
     shown = page.locator(".text").inner_text().split()
     assert " ".join(shown) == "<b>Owls</b> Ash, A.; Birch, B. Ibis · 1999 Page 1 First. Page 2 Second."
     page.get_by_text("<b>Owls</b>").click()
@@ -148,3 +151,22 @@ def test_zooming_to_a_slides_patch_shows_its_own_pixels(drawn, tmp_path):
     assert 128 * bar / patch == pytest.approx(
         int(page.locator(".scale").inner_text().removesuffix(" µm")), rel=0.05
     )
+
+
+def test_a_spectrogram_that_cannot_be_fetched_does_not_pass_for_silence(drawn):
+    page = drawn(*KINDS["recording"])
+    expect(page.locator(".sound img")).to_be_visible()
+    expect(page.get_by_text("The spectrogram cannot be shown")).to_be_hidden()
+    page.route("**/spectrogram?*", lambda route: route.fulfill(status=503))
+    page.keyboard.press("+")
+    expect(page.get_by_text("The spectrogram cannot be shown")).to_be_visible()
+
+
+def test_a_map_of_many_patches_is_drawn_anew_after_a_zoom(drawn):
+    places = [{"coords": [256 * x, 256 * y]} for x in range(80) for y in range(80)]
+    page = drawn(None, places)
+    opacity = "map => map.getContext('2d').getImageData(map.width / 8, map.height / 2, 1, 1).data[3]"
+    assert page.locator("canvas").evaluate(opacity) == 0
+    page.keyboard.press("+")
+    wait_for(lambda: page.locator("canvas").evaluate(opacity) == 255)
+    expect(page.locator("canvas")).to_have_css("transform", "none")

@@ -7,11 +7,15 @@ import obstore
 import pytest
 from obstore.store import S3Store
 
+from nextbag import Bag, Media
+from nextbag_ingest.readers.slide import slide_media
 from nextbag_store import s3
 from tests.hosts.cluster import S3_URL
 from tests.hosts.nginx import nginx
 from tests.hosts.relay import Relay
-from tests.servers import refusal
+from tests.ingest.samples import recording
+from tests.ingest.slides import slide
+from tests.servers import Server, refusal
 
 pytestmark = [pytest.mark.integration, pytest.mark.timeout(600), pytest.mark.usefixtures("bucket")]
 
@@ -39,8 +43,23 @@ def test_a_missing_bucket_is_named(monkeypatch, tmp_path):
     assert "no bucket 'misspelt'" in message
 
 
-def test_a_range_is_read_without_fetching_its_file(tmp_path):
-    obstore.put(S3Store.from_url(S3_URL), "recording", b"0123456789")
-    files = s3.S3Files(S3_URL, tmp_path, 2**20)
-    assert (files.size("recording"), files.read("recording", 3, 4)) == (10, b"3456")
-    assert not (tmp_path / "recording").exists()
+def test_media_is_shown_without_fetching_its_files(tmp_path):
+    long = recording(tmp_path / "a.wav", seconds=360, rate=48_000)
+    variables = {name: value for name, value in os.environ.items() if name.startswith("AWS_")}
+    with (
+        Server(tmp_path / "data", "--workers=0", f"--s3-url={S3_URL}", env=variables) as server,
+        server.client() as client,
+        server.http() as http,
+    ):
+        tiled = Media(*slide_media(slide(tmp_path / "a.svs")))
+        bags = [Bag("sound", [[1]], media=Media("audio/wav", long)), Bag("slide", [[1]], media=tiled)]
+        client.create_session("far").add_bags(bags)
+        cache = tmp_path / "data" / "file-cache"
+        for path in cache.glob("?" * 64):
+            path.unlink()
+
+        url, across = "/v1/sessions/far/media", {"Range": f"bytes={2**25 - 2}-{2**25 + 1}"}
+        assert http.get(f"{url}?bag_id=sound", headers=across).content == long.read_bytes()[2**25 - 2 :][:4]
+        for view in "spectrogram?bag_id=sound&start=340&end=360", "tile?bag_id=slide&level=0&column=2&row=1":
+            assert http.get(f"{url}/{view}").headers["Content-Type"] == "image/jpeg"
+        assert not list(cache.glob("?" * 64))

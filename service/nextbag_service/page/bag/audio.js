@@ -5,7 +5,7 @@ import { keyButton } from "../keys.js";
 import { cheapest, pairIn, placesOf } from "./places.js";
 import { badge } from "./plane.js";
 import { openPlayer } from "./player.js";
-import { spectrogram } from "./spectrogram.js";
+import { noSpectrogram, spectrogram } from "./spectrogram.js";
 import { roundDown, Viewport } from "./viewport.js";
 
 const FIRST_VIEW_SECONDS = 60;
@@ -72,7 +72,7 @@ export async function drawAudio({ api, bag, instanceMeta, signal }) {
   };
   const inView = () => [view.box[0], view.box[2]];
   const [overlay, playhead] = [svg("svg", { "aria-hidden": "true" }), h("span.playhead")];
-  const sound = h("div.sound", {}, picture?.elements, overlay, playhead);
+  const sound = h("div.sound", {}, picture?.elements ?? noSpectrogram(), overlay, playhead);
   const scores = unitSquare("scores");
   const axis = h("div.seconds", {
     "aria-hidden": "true",

@@ -3,7 +3,7 @@
 import { h } from "../dom.js";
 import { plural } from "../format.js";
 import { pairIn, placesOf } from "./places.js";
-import { drawPlane, fillShapes, freshPen } from "./plane.js";
+import { drawPlane, shapeLayer } from "./plane.js";
 import { boxAround, rectangle } from "./shapes.js";
 
 const TISSUE_COLOUR = "#b57fb0";
@@ -44,9 +44,9 @@ export function drawPatches(instanceMeta, bag) {
   const tight = boxAround([...shapes.values()].flatMap(({ corners }) => corners));
   const map = h("canvas", { role: "img", "aria-label": `A map of ${plural(shapes.size, "instance")}` });
   const colours = [...shapes.keys()].map((index) => [index, TISSUE_COLOUR]);
-  const draw = (view) => fillShapes(freshPen(map, view), view, shapes, colours);
+  const drawColours = shapeLayer(map, shapes);
   return drawPlane({
-    backdrop: { elements: map, draw, isBlank: true },
+    backdrop: { elements: map, draw: (view) => drawColours(view, colours), isBlank: true },
     whole: tight.map((edge, at) => edge + (at < 2 ? -side : side)),
     closest: LARGEST_PATCH_PIXELS / side,
     shapes,

@@ -3,12 +3,13 @@
 import { fill, h, svg } from "../dom.js";
 import { heatColour } from "./heat.js";
 import { overlap, shapeAt, shapeBeyond } from "./shapes.js";
-import { middleOf, Viewport } from "./viewport.js";
+import { middleOf, REST_MS, Viewport } from "./viewport.js";
 
 /** An instance that is shown closely has this many times its size around it. */
 const CONTEXT = 3;
 /** A smaller outline would be overlooked, so it gets a ring. */
 const RING_PIXELS = 16;
+const QUICKLY_DRAWN = 5000;
 const HEAT_OPACITY = 0.5;
 /** As zoom takes an instance from the one size to the other, the heat map fades out: a stain is judged by its colour. */
 const FADING_PIXELS = [40, 120];
@@ -22,7 +23,7 @@ export function freshPen(canvas, view) {
 }
 
 /** `colours` maps indices to colours; later ones cover earlier ones. */
-export function fillShapes(pen, view, shapes, colours) {
+function fillShapes(pen, view, shapes, colours) {
   const onScreen = (box, side) => Math.round((box[side] - view.box[side % 2]) * view.scale);
   let inPen;
   for (const [index, colour] of colours) {
@@ -41,6 +42,23 @@ export function fillShapes(pen, view, shapes, colours) {
       pen.fill();
     }
   }
+}
+
+/** Returns what draws shapes on the canvas. Very many are only stretched along until the view rests. */
+export function shapeLayer(canvas, shapes) {
+  let [drawn, timer] = [{}];
+  return (view, colours) => {
+    const draw = () => {
+      drawn = { box: view.box, scale: view.scale, colours };
+      canvas.style.transform = "";
+      fillShapes(freshPen(canvas, view), view, shapes, colours);
+    };
+    clearTimeout(timer);
+    if (shapes.size <= QUICKLY_DRAWN || colours !== drawn.colours) return draw();
+    const [x, y] = view.toScreen(drawn.box);
+    canvas.style.transform = `translate(${x}px, ${y}px) scale(${view.scale / drawn.scale})`;
+    timer = setTimeout(draw, REST_MS);
+  };
 }
 
 function outline({ corners, box }, names, view) {
@@ -69,10 +87,11 @@ export function drawPlane({ backdrop, whole, closest, shapes }) {
   const element = h("div.picture", {}, backdrop.elements, overlay);
   let [highlights, heat, colours] = [new Map(), new Map(), []];
 
+  const drawColours = shapeLayer(heatMap, shapes);
   const drawHeat = () => {
     if (!colours.length) return heatMap.remove();
     overlay.before(heatMap);
-    fillShapes(freshPen(heatMap, view), view, shapes, colours);
+    drawColours(view, colours);
     const [left, , right] = shapes.values().next().value.box;
     const [from, to] = FADING_PIXELS;
     const fading = view.isWhole ? 1 : Math.min(1, (to - (right - left) * view.scale) / (to - from));

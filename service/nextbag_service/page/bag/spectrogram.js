@@ -3,18 +3,24 @@
 import { fill, h } from "../dom.js";
 import { ignoreApiError } from "../retry.js";
 import { sleep, successive } from "../timing.js";
-import { roundDown } from "./viewport.js";
+import { REST_MS, roundDown } from "./viewport.js";
 
-/** While the view moves, the last picture is stretched to fit. */
-const REST_MS = 80;
 const TICKS = 3;
+
+/** The top frequency that was last chosen, which holds for the next bags too. */
+let chosenHertz;
+
+/** An empty frame would pass for silence. */
+export const noSpectrogram = () => h("p.absent", {}, "The spectrogram cannot be shown.");
 
 export function spectrogram({ api, bag, info, signal }) {
   const image = h("img", { alt: `The spectrogram of ${bag.bag_id}`, draggable: "false", hidden: true });
   const axis = h("div.hertz", { "aria-hidden": "true" });
   const nextRequest = successive(signal);
   const highest = info.sample_rate / 2;
-  let [view, shown, top] = [null, [0, 0], highest];
+  const choices = [1, 2, 4, 8, 16].map((part) => highest / part).filter((hertz) => hertz >= 500);
+  const absent = Object.assign(noSpectrogram(), { hidden: true });
+  let [view, shown, top] = [null, [0, 0], choices.includes(chosenHertz) ? chosenHertz : highest];
   signal.addEventListener("abort", () => URL.revokeObjectURL(image.src));
 
   function place() {
@@ -39,24 +45,26 @@ export function spectrogram({ api, bag, info, signal }) {
       const { blob } = await api.file("/media/spectrogram", query, request);
       URL.revokeObjectURL(image.src);
       Object.assign(image, { src: URL.createObjectURL(blob), hidden: false });
-      shown = [start, end];
+      [shown, absent.hidden] = [[start, end], true];
       place();
       drawAxis();
     } catch (error) {
+      if (request.aborted) return;
       // Without its spectrogram, a recording is still worth playing.
       ignoreApiError(error);
+      absent.hidden = false;
     }
   }
 
-  const choices = [1, 2, 4, 8, 16].map((part) => highest / part).filter((hertz) => hertz >= 500);
   const onchange = ({ target }) => {
-    top = Number(target.value);
+    top = chosenHertz = Number(target.value);
     target.blur();
     refresh();
   };
-  const choice = (hertz) => h("option", { value: hertz }, `to ${+(hertz / 1000).toFixed(1)} kHz`);
+  const choice = (hertz) =>
+    h("option", { value: hertz, selected: hertz === top }, `to ${+(hertz / 1000).toFixed(1)} kHz`);
   return {
-    elements: [image, axis],
+    elements: [image, axis, absent],
     tool: choices.length > 1 && h("select", { "aria-label": "Frequencies", onchange }, choices.map(choice)),
     draw(newView) {
       view = newView;

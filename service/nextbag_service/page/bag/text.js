@@ -37,6 +37,12 @@ function recordOf({ document }) {
   return Object.fromEntries(fields.map(([name, value]) => [name, [value].flat().join("; ")]));
 }
 
+/** The names of the metadata that the record's head repeats. */
+function shownOf(meta, record) {
+  const isShown = (name) => name === "document" || Object.values(record).includes(String(meta[name]));
+  return meta.document?.constructor === Object ? Object.keys(meta).filter(isShown) : [];
+}
+
 function byline({ authors, source, year, doi }) {
   const where = [source, year, doi && `doi:${doi}`].filter(Boolean).join(" · ");
   return [authors, where].filter(Boolean).map((line) => h("p.byline", { dir: "auto" }, line));
@@ -99,7 +105,7 @@ export async function drawText({ api, bag, instanceMeta, signal }) {
   const surface = {
     element,
     places: spans,
-    shownMeta: bag.meta.document?.constructor === Object ? ["document"] : [],
+    shownMeta: shownOf(bag.meta, record),
     paint(highlights, heat) {
       for (const piece of pieces) {
         const names = piece.indices.flatMap((index) => highlights.get(index) ?? []);

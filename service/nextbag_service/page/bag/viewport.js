@@ -1,6 +1,9 @@
 // Which part of a picture or a recording is on the screen. Drag, wheel and pinch change it.
 // A box is [left, top, right, bottom], in the units of what is shown.
 
+/** What is costly to draw is stretched to fit until the view has rested this long. */
+export const REST_MS = 80;
+
 const DRAG_PIXELS = 6;
 const WHEEL_PIXELS_TO_DOUBLE = 200;
 const PIXELS_A_LINE = 30;
