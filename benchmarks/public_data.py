@@ -1,4 +1,7 @@
-"""The public data sets as simulation tasks, from `DATA_DIR/bags/NAME.npz`. docs/papers.md credits them."""
+"""The public data sets as simulation tasks, from `DATA_DIR/bags/NAME.npz`.
+
+docs/measurements/README.md credits them.
+"""
 
 from dataclasses import replace
 from pathlib import Path

@@ -1,5 +1,6 @@
 """Prints `docs/cli.md`."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import click
@@ -8,16 +9,11 @@ from nextbag_cli.main import main
 
 INTRODUCTION = """# The command line
 
-Every option is also an environment variable: `--data-dir` is `NEXTBAG_DATA_DIR`. The settings that
-`sessions create` and `sessions set` share start with `NEXTBAG_SESSION_`, as in `NEXTBAG_SESSION_MODEL`.
+Each heading follows `nextbag`. Every option is also an environment variable: `--data-dir` is
+`NEXTBAG_DATA_DIR`. A session's settings start with `NEXTBAG_SESSION_`, as in `NEXTBAG_SESSION_MODEL`.
 
-Commands that talk to a service also take these three, which are not repeated below:
-
-| Option | Meaning |
-|---|---|
-| `--url` | The service. By default, the one that runs on this machine |
-| `--token` | By default, the one in the data directory |
-| `--data-dir` | Where this machine's Nextbag keeps its data and its token |"""
+Commands that talk to a service find the one on this machine by themselves. Point them at another with `--url`
+and `--token`, or with `--data-dir`. Commands that print rows take `--json`, for a line of JSON a row."""
 _CONNECTION = {"url", "token", "data_dir"}
 
 
@@ -30,25 +26,41 @@ def commands(command: click.Command, context: click.Context) -> Iterator[click.C
             yield from commands(inner, click.Context(inner, context, name))
 
 
-def _section(context: click.Context) -> Iterator[str]:
-    command = context.command
-    yield f"\n## {context.command_path.removeprefix('nextbag ')}\n"
-    yield f"`{context.command_path} {' '.join(command.collect_usage_pieces(context))}`\n"
-    yield " ".join((command.help or "").split())
+def _own_options(command: click.Command) -> list[click.Option]:
+    """Those that the introduction does not cover."""
     options = [each for each in command.params if isinstance(each, click.Option) and not each.hidden]
-    if {option.name for option in options} >= _CONNECTION:
-        options = [option for option in options if option.name not in _CONNECTION]
-    if options:
-        yield "\n| Option | Meaning | Default |\n|---|---|---|"
-    for option in options:
-        flags, _ = option.get_help_record(context) or ("", "")
-        default = option.get_help_extra(context).get("default", "").strip("()")
-        yield f"| `{flags.replace('|', ', ')}` | {option.help or ''} | {default} |"
+    covered = {"as_json"} | (_CONNECTION if {option.name for option in options} >= _CONNECTION else set())
+    return [option for option in options if option.name not in covered]
+
+
+def _item(option: click.Option, context: click.Context) -> str:
+    flags, _ = option.get_help_record(context) or ("", "")
+    default = option.get_help_extra(context).get("default", "").strip("()")
+    item = f"- `{flags.replace(' RANGE', '')}`: {option.help}"
+    return f"{item} Default: {default}." if default else item
+
+
+def _section(context: click.Context, listed: dict[str, str]) -> Iterator[str]:
+    """An option is explained once. `listed` has the command under which that was, and grows."""
+    command, name = context.command, context.command_path.removeprefix("nextbag ")
+    arguments = command.collect_usage_pieces(context)[1:]
+    yield f"## {' '.join([name, *arguments])}"
+    yield " ".join((command.help or "").split())
+    items: dict[str, dict[str, str]] = defaultdict(dict)
+    for option in _own_options(command):
+        item = _item(option, context)
+        items[listed.setdefault(item, name)][f"`{option.opts[-1]}`"] = item
+    if own := items.pop(name, None):
+        yield "\n".join(own.values())
+    for earlier, shared in items.items():
+        yield f"As in `{earlier}`: {', '.join(shared)}."
 
 
 def reference() -> str:
+    listed: dict[str, str] = {}
     everything = commands(main, click.Context(main, info_name="nextbag"))
-    return "\n".join([INTRODUCTION, *(line for context in everything for line in _section(context))]) + "\n"
+    sections = [block for context in everything for block in _section(context, listed)]
+    return "\n\n".join([INTRODUCTION, *sections]) + "\n"
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import Bools, Ints
 
 STABLE_THRESHOLD = 0.9
-"""The recommended threshold; docs/stopping-figures.md shows what it saves and gives up."""
+"""The recommended threshold; docs/measurements/stopping.md shows what it saves and gives up."""
 
 STABLE_CHECKPOINTS = 3
 """How many checkpoints in a row must reach the threshold."""
