@@ -46,17 +46,31 @@ def test_every_view_passes_axe_and_fits_the_screen(visit, client, pytestconfig, 
     page.keyboard.press("Escape")
     go_to(page, "History")
     check(page.get_by_role("table"))
+    go_to(page, "Search")
+    page.get_by_label("Words to search for").fill("bag-000")
+    page.keyboard.press("Enter")
+    check(page.locator(".gallery img"))
+    for link, landmark in [
+        ("Manage", "select"),
+        ("Bags", ".gallery img"),
+        ("Team", ".card h2"),
+        ("Keep or delete", "fieldset"),
+    ]:
+        go_to(page, link)
+        check(page.locator(landmark))
+    page.get_by_role("link", name="Add files").click()
+    check(page.locator(".drop"))
     go_to(page, "Sessions")
     button(page, "Invite").first.click()
     page.keyboard.type("annotator-2\n")
-    check(page.get_by_role("table"))
+    check(page.get_by_label("Link for"))
     page.keyboard.press("Escape")
     check(page.locator(".sessions"))
 
 
 def test_tab_reaches_the_class_buttons(page, session):
     bag_id = shown_bag(page)
-    for _ in range(10):
+    for _ in range(20):
         page.keyboard.press("Tab")
         if button(page, "positive").evaluate("button => button === document.activeElement"):
             break

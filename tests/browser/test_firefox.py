@@ -7,7 +7,7 @@ from selenium.webdriver import ActionChains, Keys
 
 from tests.browser.displays import picture, silence, trained_session
 from tests.browser.firefox import firefox
-from tests.browser.sessions import marks_of, sentences_session
+from tests.browser.sessions import marks_of, sentences_session, write_documents
 from tests.servers import wait_for
 
 pytestmark = pytest.mark.browser
@@ -88,3 +88,13 @@ def test_an_owner_downloads_and_restores(window, enter, client, downloads):
     window.click("Restore")
     window.find("//h1[.='Progress']")
     assert session.status().counts.labeled == 27
+
+
+def test_an_owner_starts_a_session_from_files(window, enter, client, tmp_path):
+    enter("view=import")
+    documents = sorted(write_documents(tmp_path / "notes").iterdir())
+    window.field("Choose files").send_keys("\n".join(map(str, documents)))
+    window.field("Name of the session").send_keys(Keys.CONTROL, "a", Keys.NULL, "from-firefox", Keys.ENTER)
+    window.click("Start the import")
+    window.find("//h2[starts-with(., 'Imported')]")
+    assert client.session("from-firefox").status().counts.bags == len(documents)

@@ -123,3 +123,13 @@ def test_media_can_be_given_up_while_a_retry_hangs(visit, client):
     button(page, "Go on without the media").click()
     expect(page.get_by_text("media could not be fetched")).to_be_visible()
     held[0].abort()
+
+
+def test_labeling_goes_on_after_bags_are_deleted_under_it(page, session):
+    for bag_id in (press(page, "1"), shown_bag(page)):
+        session.delete_bag(bag_id)
+    page.keyboard.press("2")
+    button(page, "Discard the answer").click()
+    shown = press(page, "u")
+    button(page, "Close").click()
+    assert shown_bag(page) == shown

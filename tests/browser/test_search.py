@@ -47,9 +47,12 @@ def test_more_like_a_marked_instance_shows_an_annotator_no_guess(visit, client):
     page = visit(session.link(client.issue_token("annotator-2", session=session.id).token))
     example = press(page, "k")
     page.keyboard.press("l")
-    for _ in range(2):
-        expect(page.get_by_text(f"Like instance 2 of {example}")).to_be_visible()
-        page.reload()
+    expect(page.get_by_text(f"Like instance 2 of {example}")).to_be_visible()
+    page.go_back()
+    assert shown_bag(page) == example
+    expect(page.locator(".stage .why")).to_have_text("Owl hoots")
+    page.go_forward()
+    page.reload()
     cards = page.locator(".gallery .open")
     expect(cards).to_have_count(11)
     assert {example, *cards.all_text_contents()[:3]} == set(OWLS)

@@ -7,11 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from nextbag_ingest import Option, ReadError, ReadOptions
+from nextbag_ingest.featurizers import INSTALL_DEEP
 from nextbag_ingest.readers import TABLES, reader_for
 from nextbag_store.files import Files
 from nextbag_store.packs import Pack, safe_name, unpack
 
 _PATHS = ("labels", "media")
+
+
+def for_callers(text: str) -> str:
+    """Whoever sent the files may have no terminal on this host."""
+    return text.replace(INSTALL_DEEP, "whoever runs the service must install its deep extra")
 
 
 class Upload:
@@ -50,7 +56,7 @@ class Upload:
 
     def as_named(self, text: str) -> str:
         """Without the place on this host."""
-        return text.replace(f"{self._folder}/", "").replace(str(self._folder), "The upload")
+        return for_callers(text.replace(f"{self._folder}/", "").replace(str(self._folder), "The upload"))
 
     def parts(self, error: ReadError) -> list[Any]:
         return [

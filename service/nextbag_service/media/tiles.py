@@ -112,5 +112,5 @@ def open_pyramid(files: Files, parts: media.Parts) -> Pyramid:
         if max(levels[-1].width, levels[-1].height) > OVERVIEW_PIXELS:
             raise ValueError(f"it has no level of up to {OVERVIEW_PIXELS} pixels")
     except (tifffile.TiffFileError, ValueError, LookupError, TypeError, ArithmeticError) as error:
-        raise Invalid(f"This TIFF cannot be shown: {error}. `nextbag import` converts any slide.") from None
+        raise Invalid(f"This TIFF cannot be shown: {error}. An import converts any slide.") from None
     return Pyramid(files, parts, levels, microns)

@@ -51,6 +51,7 @@ export class Api {
   file(path, query, signal, body) {
     return this.#send(body ? "POST" : "GET", path, { query, signal, body }, async (response) => ({
       blob: await response.blob(),
+      ending: response.headers.get("Content-Disposition")?.match(/\.\w+(?="?$)/)?.[0] ?? "",
       isStale: response.headers.get("Nextbag-Stale") === "true",
     }));
   }

@@ -19,7 +19,7 @@ function save(blob, name) {
   setTimeout(() => URL.revokeObjectURL(href), BLOB_LIFE_MS);
 }
 
-/** `fetchFile(signal)` is called once every answer given so far is saved. */
+/** `fetchFile(signal)` is called once every answer given so far is saved. A name gets the file's ending if it lacks it. */
 export async function download(name, fetchFile) {
   if (underWay.has(name)) return;
   underWay.add(name);
@@ -34,8 +34,8 @@ export async function download(name, fetchFile) {
   document.getElementById("notices").append(notice);
   try {
     await allSent();
-    const { blob, isStale } = await fetchFile(life.signal);
-    save(blob, name);
+    const { blob, ending, isStale } = await fetchFile(life.signal);
+    save(blob, name.endsWith(ending) ? name : name + ending);
     if (isStale) say(h("span", {}, `${name} is from a model that lacks the latest answers.`));
     else end();
   } catch (error) {

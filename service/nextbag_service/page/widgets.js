@@ -17,7 +17,7 @@ export const note = (...text) => h("p.note", {}, text);
 export const time = (at) => h("time", { datetime: at }, moment(at));
 
 export const page = (heading, beside, ...content) =>
-  h("div.page", {}, h("div.page-head", {}, h("h1", {}, heading), beside), content);
+  h("div.report", {}, h("div.page-head", {}, h("h1", {}, heading), beside), content);
 
 /** For a `.name`, which then cuts a long id at its start: paths differ at their ends. */
 export const bagName = (id) => h("bdi", {}, id);

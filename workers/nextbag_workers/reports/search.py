@@ -60,6 +60,7 @@ def _by_segment(request: ReportRequest, segment: SegmentEntry) -> Found:
 
 def _by_file(request: ReportRequest, blob: str, suffix: str) -> Found:
     from nextbag_ingest import ReadError, featurize_example  # slow to import
+    from nextbag_workers.upload import for_callers
 
     files = request.stored.blobs.files
     with tempfile.TemporaryDirectory() as folder, files.open(blob) as sent:
@@ -69,7 +70,7 @@ def _by_file(request: ReportRequest, blob: str, suffix: str) -> Found:
         try:
             example = featurize_example(request.session.state.settings["featurizer"], path)
         except ReadError as error:
-            raise Invalid(str(error).replace(str(path), "The file")) from None
+            raise Invalid(for_callers(str(error).replace(str(path), "The file"))) from None
     return request.session.model.search(example)
 
 

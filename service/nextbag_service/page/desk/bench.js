@@ -102,6 +102,18 @@ export class Bench {
     return { label, ...(this.#marks.added.length && { marks: this.#marks.all }), ...this.note.change };
   }
 
+  /** What has been said so far, for `take` to go on from. */
+  get draft() {
+    return (
+      this.#bag && {
+        bag_id: this.#bag.bag_id,
+        label: this.picker.ticked,
+        marks: this.#marks.added,
+        ...this.note.change,
+      }
+    );
+  }
+
   /** The new marks and note as an answer of their own, or null if there are none or they need a label first. */
   get additions() {
     const { added } = this.#marks;

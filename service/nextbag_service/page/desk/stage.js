@@ -6,9 +6,11 @@ import { fill, h } from "../dom.js";
 import { insist } from "../retry.js";
 import { loading } from "../widgets.js";
 
+const GO_ON = "Go on without the media";
 const MEDIA_WAIT = {
   problem: "Waiting for this bag's media.",
-  giveUp: "Go on without the media",
+  giveUp: GO_ON,
+  discard: GO_ON,
   patience: 4000,
 };
 const NOT_FETCHED = "This bag's media could not be fetched. Skip it if you cannot judge it.";

@@ -13,6 +13,7 @@ export const OPTION_TITLES = {
   labels: "Table of labels",
   media: "Folder of media",
   labels_from_folders: "Subfolders are labels",
+  labels_by_prefix: "Labels match the start of an id",
   bag_per_folder: "Each folder is one bag",
   classes: "Classes",
   positive: "What you look for",
@@ -24,7 +25,7 @@ export const OPTION_TITLES = {
 };
 
 const LISTS = ["text_column", "feature_columns", "meta_columns", "relabel"];
-const SWITCHES = ["labels_from_folders", "bag_per_folder", "multi_label"];
+const SWITCHES = ["labels_from_folders", "labels_by_prefix", "bag_per_folder", "multi_label"];
 
 /** The change that follows a suggestion in a problem's message, or null if it leaves the value open. */
 export function suggestedChange({ option, value }, options) {

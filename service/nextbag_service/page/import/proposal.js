@@ -16,13 +16,15 @@ const GOALS = {
 };
 const UNNAMED = { classes: ["negative", "positive"], positive_class: "positive", multi_label: false };
 
+const hasSomethingToShow = (bag) => bag.media_type || bag.instance_meta || Object.keys(bag.meta).length;
+
 export class Proposal {
   #context;
   #job;
   #options;
   #nextDrawing;
   /** The service takes one change at a time. */
-  #line = Promise.resolve();
+  #line;
   #looksUnderWay = 0;
   #areClassesOwn = false;
   /** By class, with null for the positive one, whatever it is called by now. */
@@ -35,6 +37,7 @@ export class Proposal {
   #classes = h("div", { onchange: () => this.#takeClasses() });
   #described = h("div.fields");
   #classFields;
+  #columns;
 
   /** `job` has the import's `state`, and can `look` at its files again or `start`, with other options. */
   constructor(context, job, discardButton) {
@@ -46,6 +49,12 @@ export class Proposal {
     const fields = h("div.stack", {}, isNew && [this.#classes, this.#described, this.#goal.element]);
     const form = actionForm(fields, "Start the import", () => this.#start());
     form.outcome.before(discardButton);
+    // Enter after a class's name must not start what cannot be taken back.
+    form.onkeydown = (event) => {
+      if (event.key !== "Enter" || event.isComposing || !event.target.matches("input")) return;
+      event.preventDefault();
+      event.target.blur();
+    };
     this.element = h(
       "div.stack",
       {},
@@ -54,7 +63,7 @@ export class Proposal {
       card("How the files are read", this.#reading),
       card(isNew ? "Your question" : "Add them", form),
     );
-    this.#draw();
+    this.#line = this.#draw();
   }
 
   #takeClasses() {
@@ -100,41 +109,49 @@ export class Proposal {
       this.#classFields = classFields(state.understood ?? UNNAMED);
       fill(this.#classes, this.#classFields.element);
     }
-    this.#understood.ariaBusy = false;
-    if (!state.understood) return fill(this.#understood);
-
+    const { featurizer, cards } = state.preview ? await this.#preview(state.preview, signal) : {};
     const fact = ([name, words]) => h("div", {}, h("dt", {}, name), h("dd", {}, words));
-    const bags = h("ol.gallery");
+    const facts = state.understood?.summary.map(fact);
     fill(
       this.#understood,
-      card("What was understood", h("dl.summary", {}, state.understood.summary.map(fact)), bags),
+      facts && card("What was understood", h("dl.summary", {}, facts), h("ol.gallery", {}, cards)),
       problemsCard(state),
     );
-    if (state.preview) await this.#drawPreview(state, bags, signal);
+    this.#understood.ariaBusy = false;
+    if (state.understood) this.#drawDescriptions(state.understood, featurizer);
   }
 
   #drawReading() {
+    const { state } = this.#job;
+    // A question stops the reading before the columns have their roles.
+    if (state.understood || String(this.#columns?.names) !== String(state.columns?.names))
+      this.#columns = state.columns;
     const focused = this.#reading.contains(document.activeElement) && document.activeElement.name;
     const wasOpen = this.#reading.querySelector("details")?.open;
     fill(
       this.#reading,
-      readingControls(this.#job.state, this.#options, (changes) => this.#look(changes)),
+      readingControls({ ...state, columns: this.#columns }, this.#options, (changes) => this.#look(changes)),
     );
-    this.#reading.querySelector("details").open ||= wasOpen;
+    const more = this.#reading.querySelector("details");
+    const named = errorOf(state)?.parts.some(
+      ({ option }) => option && more.querySelector(`[name="${option}"]`),
+    );
+    more.open ||= wasOpen || named;
     if (focused)
       this.#reading.querySelector(`[name="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
   }
 
-  async #drawPreview({ preview, understood }, list, signal) {
-    const api = this.#context.service.session(preview.session);
+  async #preview({ session, bag_ids }, signal) {
+    const api = this.#context.service.session(session);
     const requests = () =>
-      Promise.all([api.get(""), ...preview.bag_ids.map((bag_id) => api.get("/display", { bag_id }))]);
+      Promise.all([api.get(""), ...bag_ids.map((bag_id) => api.get("/display", { bag_id }))]);
     const [{ featurizer }, ...bags] = await load(requests, signal);
-    fill(
-      list,
-      bags.map((bag) => h("li", {}, thumbnail(api, bag, signal), h("p.name.note", {}, bagName(bag.bag_id)))),
-    );
+    const cardOf = (bag) =>
+      h("li", {}, thumbnail(api, bag, signal), h("p.name.note", {}, bagName(bag.bag_id)));
+    return { featurizer, cards: bags.filter(hasSomethingToShow).map(cardOf) };
+  }
 
+  #drawDescriptions(understood, featurizer) {
     const names = featurizer?.split ? (understood.positive_class ? [null] : understood.classes) : [];
     const field = (name) => {
       if (!this.#descriptions.has(name)) this.#descriptions.set(name, h("textarea", { maxlength: 2000 }));

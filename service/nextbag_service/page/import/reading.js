@@ -15,8 +15,9 @@ const ROLE_OPTIONS = {
   meta: "meta_columns",
 };
 const SINGLE_ROLES = ["bag", "label", "group"];
-/** A table can have thousands of columns of features. */
-const SHOWN_COLUMNS = 60;
+const SHOWN_COLUMNS = 100;
+const FEW_FEATURES = 30;
+const END_FEATURES = 4;
 const ENCODINGS = {
   "": "UTF-8",
   cp1252: "Western (Excel's CSV)",
@@ -58,11 +59,11 @@ function roleChange(before, name, role) {
 function columnRoles(columns, options, onChange) {
   const roles = rolesOf(columns, options);
   const choices = Object.entries(ROLE_OPTIONS).map(([role, option]) => [role, OPTION_TITLES[option]]);
-  const isFeature = (name) => roles.get(name) === "feature";
-  const isCrowded = columns.names.length > SHOWN_COLUMNS;
-  const names = isCrowded
-    ? columns.names.toSorted((one, other) => isFeature(one) - isFeature(other))
-    : columns.names;
+  const features = columns.names.filter((name) => roles.get(name) === "feature");
+  // Of a long run of features, the first and the last are those that may be something else.
+  const inner = new Set(features.length > FEW_FEATURES ? features.slice(END_FEATURES, -END_FEATURES) : []);
+  const names = columns.names.filter((name) => !inner.has(name)).slice(0, SHOWN_COLUMNS);
+  const more = columns.names.length - names.length;
   const control = (name) =>
     h(
       "label",
@@ -73,10 +74,7 @@ function columnRoles(columns, options, onChange) {
         onchange: ({ target }) => onChange(roleChange(roles, name, target.value)),
       }),
     );
-  return [
-    h("div.column-roles", {}, names.slice(0, SHOWN_COLUMNS).map(control)),
-    isCrowded && note(`and ${count(names.length - SHOWN_COLUMNS)} more columns`),
-  ];
+  return [h("div.column-roles", {}, names.map(control)), more > 0 && note(`and ${count(more)} more columns`)];
 }
 
 export function readingControls({ columns, tables, files }, options, onChange) {
@@ -128,7 +126,8 @@ export function readingControls({ columns, tables, files }, options, onChange) {
         text("sheet", "The only one"),
         isFolder && [text("pattern", "*.jpg"), text("media", "None")],
         text("featurizer", "The best for these files"),
-        text("split", "The featurizer's choice"),
+        choice("split", { "": "The featurizer's choice", sentences: "Sentences", paragraphs: "Paragraphs" }),
+        options.labels && flag("labels_by_prefix"),
         labeled(OPTION_TITLES.relabel, relabel, "One to a line. Nothing after the = means no label."),
       ),
     ),

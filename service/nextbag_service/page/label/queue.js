@@ -7,6 +7,10 @@ import { sleep } from "../timing.js";
 const REMEMBERED_ANSWERS = 100;
 const LONGEST_RENEWAL_SECONDS = 600;
 
+/** Gives the turn's bag what was begun of its answer, if it is the same bag. */
+export const withDraft = (turn, draft) =>
+  turn.bag && turn.bag.bag_id === draft?.bag_id ? { ...turn, bag: { ...turn.bag, draft } } : turn;
+
 export class Queue {
   /** The annotator's standing answers, newest first, each with its `bag` if that was seen in this tab. */
   recent = [];
@@ -64,7 +68,8 @@ export class Queue {
   async answer(bag, verdict) {
     const query = { next: this.#takenBack.length ? 0 : 1, tab: this.#tab };
     const reply = await this.#context.outbox.send({ bag_id: bag.bag_id, ...verdict }, query);
-    if (!reply) return { status: "ok", bag: { ...bag, draft: verdict }, isDiscarded: true };
+    if (!reply)
+      return { ...withDraft(await this.next(), { bag_id: bag.bag_id, ...verdict }), isDiscarded: true };
     this.#leased.delete(bag.bag_id);
     const [answer] = reply.answers;
     const others = this.recent.filter(({ id }) => id !== answer.id);
@@ -79,11 +84,11 @@ export class Queue {
   async undo(shown) {
     const { signal } = this.#context;
     const [undone] = this.recent;
-    await this.#takeBack(undone);
+    if (!(await this.#takeBack(undone))) return this.#stayOn(shown);
     // Whoever has a skipped bag by now, or its place in the label budget, keeps it.
     const isKept =
       !undone.skip || (await load(() => this.#changeLease("renew", [undone.bag_id]), signal)).length;
-    if (!isKept) return { ...(shown ? { status: "ok", bag: shown } : await this.next()), lost: undone };
+    if (!isKept) return { ...(await this.#stayOn(shown)), lost: undone };
     this.#leased.add(undone.bag_id);
     if (shown?.isTakenBack && shown.bag_id !== undone.bag_id) this.#takenBack.push(shown);
     const bag = undone.bag ?? (await this.#bagOf(undone));
@@ -96,9 +101,14 @@ export class Queue {
     return { ...bag, instance: session.ask === "instances" && marks.length === 1 ? marks[0].instance : null };
   }
 
-  async #takeBack(answer) {
-    await this.#context.outbox.undo(answer, { lease: true, tab: this.#tab });
+  #stayOn(shown) {
+    return shown ? { status: "ok", bag: shown } : this.next();
+  }
+
+  /** Resolves to null if the service refuses, as it does once the bag is deleted. */
+  #takeBack(answer) {
     this.recent = this.recent.filter(({ id }) => id !== answer.id);
+    return this.#context.outbox.undo(answer, { lease: true, tab: this.#tab });
   }
 
   async #turnOf({ status, queries: [query] }) {

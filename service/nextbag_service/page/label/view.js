@@ -11,10 +11,13 @@ import { bagName } from "../widgets.js";
 import { Banner } from "./banner.js";
 import { guessFor } from "./guess.js";
 import { idleState } from "./idle.js";
-import { Queue } from "./queue.js";
+import { Queue, withDraft } from "./queue.js";
 import { Sidebar } from "./sidebar.js";
 
 const IDLE_POLL_MS = 3000;
+
+/** By session, so that a look at the search or the progress costs no marks. */
+const leftDrafts = new Map();
 
 function newsOf({ saved, undone, lost }) {
   if (lost) return `Undid the skip, but ${lost.bag_id} is no longer free.`;
@@ -60,6 +63,7 @@ class LabelView {
     this.#nextTurn = successive(context.signal);
     this.#guessButton.ariaPressed = false;
     this.#noneButton.hidden = true;
+    this.#undoButton.ariaDisabled = true;
     this.#desk = h(
       "section.card.desk",
       {},
@@ -96,8 +100,12 @@ class LabelView {
 
   open() {
     this.#context.show(h("div.labeling", {}, this.#desk, this.#sidebar.element));
-    listenForShortcuts(this.#desk, this.#context.signal);
-    return this.#advance(() => this.#queue.start());
+    const { session, signal } = this.#context;
+    listenForShortcuts(this.#desk, signal);
+    signal.addEventListener("abort", () =>
+      leftDrafts.set(session.id, this.#isBusy ? null : this.#bench.draft),
+    );
+    return this.#advance(async () => withDraft(await this.#queue.start(), leftDrafts.get(session.id)));
   }
 
   #answer(verdict) {
@@ -107,7 +115,7 @@ class LabelView {
   }
 
   #undo() {
-    if (!this.#turn || this.#undoButton.ariaDisabled === "true") return;
+    if (this.#undoButton.ariaDisabled === "true") return;
     this.#undosWanted++;
     if (!this.#isBusy) this.#advance(() => this.#turn);
   }

@@ -161,7 +161,7 @@ function model(context, kinds) {
 export function settings(context) {
   const kinds = settingKinds(context.session);
   return h(
-    "div.pair.columns",
+    "div.cards.columns",
     {},
     h("div.stack", {}, classes(context), descriptions(context, kinds), stopping(context, kinds)),
     h("div.stack", {}, asking(context, kinds), model(context, kinds)),

@@ -53,4 +53,4 @@ function leases({ api, signal }) {
 }
 
 export const team = (context) =>
-  h("div.pair", {}, card("Invitations", invitations(context)), card("Leases", leases(context)));
+  h("div.cards", {}, card("Invitations", invitations(context)), card("Leases", leases(context)));

@@ -58,6 +58,10 @@ export class ClassPicker {
     for (const button of [...this.#buttons, this.saveButton]) if (button) button.ariaDisabled = !isEnabled;
   }
 
+  get ticked() {
+    return this.#classes.filter((name) => this.#ticked.has(name));
+  }
+
   reset(label) {
     this.#ticked = new Set([label ?? []].flat());
     this.#draw();
@@ -87,8 +91,7 @@ export class ClassPicker {
   }
 
   #sendTicked() {
-    if (this.#isEnabled && this.#isMultiLabel)
-      this.#onLabel(this.#classes.filter((name) => this.#ticked.has(name)));
+    if (this.#isEnabled && this.#isMultiLabel) this.#onLabel(this.ticked);
   }
 
   #draw() {

@@ -80,7 +80,7 @@ function report(session, progress) {
     advice(progress.stopping),
     progress.recall && search(progress),
     h(
-      "div.pair",
+      "div.cards",
       {},
       card(
         "Quality",

@@ -6,38 +6,41 @@ import { download, downloadButton, RESULT_WAIT_SECONDS } from "../downloads.js";
 import { actionForm, labeled } from "../forms.js";
 import { instanceExport } from "./instance-export.js";
 
+const TABLE_OPTIONS = {
+  bag_column: "Column of the ids",
+  text_column: "Column of the text",
+  sheet: "Sheet",
+  encoding: "Encoding",
+};
 const FORMATS = { csv: "CSV", jsonl: "JSON Lines", parquet: "Parquet" };
+
+/** The options that tell a table's bags apart, as this file was last imported on the page. */
+async function optionsOfImport(api, name) {
+  const { imports } = await api.get("/imports");
+  const { options = {} } = imports.find((job) => job.name === name && job.status === "done") ?? {};
+  return Object.fromEntries(Object.keys(TABLE_OPTIONS).map((option) => [option, options[option]]));
+}
 
 function intoOwnFile({ api, signal }) {
   const { body, close } = openDialog("Your own file, with the labels", signal);
   const file = h("input", { type: "file", required: true });
-  const names = { bag_column: "Column of the bag ids", sheet: "Sheet", encoding: "Encoding" };
+  const typed = Object.entries(TABLE_OPTIONS).map(([name, title]) => labeled(title, h("input", { name })));
   const fields = [
     labeled(
       "The table or RIS file that you imported",
       file,
       "You get it back with the labels and scores added.",
     ),
-    h(
-      "details",
-      {},
-      h("summary", {}, "If you told the import how to read it"),
-      h(
-        "div.fields",
-        {},
-        Object.entries(names).map(([name, title]) => labeled(title, h("input", { name }))),
-      ),
-    ),
+    h("details", {}, h("summary", {}, "How to read it"), h("div.fields", {}, typed)),
   ];
-  const form = actionForm(fields, "Download", () => {
-    const [, stem, ending] = file.files[0].name.match(/^(.*?)(?:\.(\w+))?$/s);
-    const format = ["xlsx", "ris"].find((each) => each === ending?.toLowerCase()) ?? "csv";
-    const parts = new FormData();
-    for (const [name, value] of [...new FormData(form), ["format", format], ["files", file.files[0]]])
-      if (value) parts.append(name, value);
-    download(`${stem}-labeled.${format}`, (life) =>
-      api.file("/export", { wait: RESULT_WAIT_SECONDS }, life, parts),
-    );
+  const form = actionForm(fields, "Download", async () => {
+    const [given] = file.files;
+    const [parts, earlier] = [new FormData(), await optionsOfImport(api, given.name)];
+    for (const [name, value] of new FormData(form))
+      for (const each of [value || (earlier[name] ?? [])].flat()) parts.append(name, each);
+    parts.append("files", given);
+    const stem = given.name.replace(/\.\w+$/, "");
+    download(`${stem}-labeled`, (life) => api.file("/export", { wait: RESULT_WAIT_SECONDS }, life, parts));
     close();
   });
   fill(body, form);
