@@ -40,7 +40,7 @@ def test_every_view_passes_axe_and_fits_the_screen(visit, client, pytestconfig, 
     check(page.locator(".chart"))
     go_to(page, "Results")
     check(page.locator(".gallery img"))
-    page.locator(".gallery button").first.click()
+    page.locator(".gallery .open").first.click()
     expect(button(page, "positive")).to_be_enabled()
     check(page.locator("dialog img"))
     page.keyboard.press("Escape")

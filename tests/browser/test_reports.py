@@ -73,7 +73,7 @@ def test_the_gallery_pages_through_the_ranking(page, session, truth):
     label_queries(session, truth, 12)
     ranked = [bag.bag_id for bag in session.ranking(labeled=False)]
     go_to(page, "Results")
-    cards = page.locator(".gallery button")
+    cards = page.locator(".gallery .open")
     expect(cards).to_have_text(ranked[:24])
     button(page, "Next").click()
     expect(cards).to_have_text(ranked[24:])
@@ -120,7 +120,7 @@ def test_a_list_keeps_its_place_and_leaves_a_page_that_has_emptied(page, session
         for label in (0, 1)
     )
     go_to(page, "Results", "Review")
-    cards = page.locator(".gallery button")
+    cards = page.locator(".gallery .open")
     button(page, "Next").click()
     for move, shown in [(page.reload, 1), (page.go_back, 24), (page.go_forward, 1)]:
         move()
@@ -135,7 +135,7 @@ def test_a_doubted_label_is_corrected(page, session, truth):
     session.answer_many([{"bag_id": bag_id, "label": label} for bag_id, label in wrong.items()])
     doubted = [bag.bag_id for bag in session.doubts(24)]
     go_to(page, "Results", "Doubts")
-    expect(page.locator(".gallery button")).to_have_text(doubted)
+    expect(page.locator(".gallery .open")).to_have_text(doubted)
     button(page, "bag-006").click()
     set_label(page, "positive")
     expect(button(page, "bag-006")).to_have_count(0)

@@ -7,7 +7,7 @@ import { count, moment, plural } from "../format.js";
 import { actionButton, outcomeLine } from "../forms.js";
 import { insist, load } from "../retry.js";
 import { goTo, href } from "../route.js";
-import { sleep } from "../timing.js";
+import { sleep, successive } from "../timing.js";
 import { card, loading, meter, note, page, table } from "../widgets.js";
 import { errorCard, problemsCard } from "./problems.js";
 import { Proposal } from "./proposal.js";
@@ -50,7 +50,7 @@ function jobAt({ api, signal, reopen }, path) {
   return job;
 }
 
-function cancelButton({ api, session, signal, reopen }, job, outcome) {
+function cancelButton({ api, session, signal, reopen }, job, outcome, stopWatching) {
   async function cancel() {
     const { preview, set_classes } = job.state.options;
     const isEmpty = preview && set_classes && !(await api.get("")).counts.bags;
@@ -61,6 +61,7 @@ function cancelButton({ api, session, signal, reopen }, job, outcome) {
       action: "Stop it",
     };
     if (!(await askFirst(question, signal))) return;
+    stopWatching();
     await job.cancel();
     if (!isEmpty) return void reopen();
     await api.call("DELETE", "");
@@ -118,15 +119,17 @@ function progressOf({ session }, cancel, outcome) {
 }
 
 async function follow(context, id) {
-  const job = jobAt(context, `/imports/${encodeURIComponent(id)}`);
+  const nextWatch = successive(context.signal);
+  const watching = { ...context, signal: nextWatch() };
+  const job = jobAt(watching, `/imports/${encodeURIComponent(id)}`);
   const outcome = outcomeLine();
-  const cancel = cancelButton(context, job, outcome);
+  const cancel = cancelButton(context, job, outcome, nextWatch);
   const content = h("div.stack");
   context.show(page("Import", null, content));
   let progress;
   await job.settle((state) => {
     if (state.status === "waiting") {
-      fill(content, new Proposal(context, job, cancel).element, outcome);
+      fill(content, new Proposal(watching, job, cancel).element, outcome);
     } else if (isUnderWay(state) && state.options.preview) {
       if (!content.hasChildNodes())
         fill(content, loading("your files"), h("div.row.centered", {}, cancel, outcome));
