@@ -85,6 +85,19 @@ def test_a_mark_is_of_the_class_last_ticked_and_goes_with_its_tick(visit, client
     assert (bag.label, marks_of(bag)) == (["owl", "rain"], {0: ["rain"], 2: ["owl", "rain"]})
 
 
+def test_the_key_instance_is_accepted_for_its_own_class(visit, client):
+    session = sentences_session(client, classes=["rain", "owl"], multi_label=True)
+    session.add_labels(
+        {f"bag-{number:03}": ["rain" if number % 3 else "owl"] for number in range(12) if number != 9}
+    )
+    session.ranking(1, class_name="owl")
+    page = visit(session.link(), "annotator-1")
+    press(page, "k")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Nothing left to label")).to_be_visible()
+    assert marks_of(session.bag("bag-009")) == {2: ["owl"]}
+
+
 def test_a_labeled_bag_takes_another_mark(visit, client):
     session = sentences_session(client)
     session.answer("bag-000", "positive", marks=[2], annotator="annotator-2")

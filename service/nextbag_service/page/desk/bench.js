@@ -32,7 +32,10 @@ export class Bench {
   #likeButton = keyButton("More like this", "l", () => this.#searchAlike());
   #heatButton = keyButton("Heat map", "t", () => this.#toggleHeat());
 
-  /** `onAnswer` is given an answer without its bag. `onChange` hears of marks and notes, and `onNews` is given a line to show. */
+  /**
+   * `onAnswer` is given an answer without its bag, and `onNews` a line to show.
+   * `onChange` is called when the marks or the note change.
+   */
   constructor(context, { onAnswer, onChange = () => {}, onNews, hasHeat = true }) {
     const { session, signal } = context;
     this.#context = context;
@@ -76,6 +79,7 @@ export class Bench {
     this.#marks = new Marks(session, bag?.marks, this.#isQuestion ? [] : draft.marks);
     this.note.reset(bag?.note, draft.note);
     this.picker.reset(session.multi_label ? (draft.label ?? label) : label);
+    this.#className.value = this.picker.ticked.at(-1) ?? this.#className.value;
     this.#className.hidden = this.#isQuestion;
     this.#keyButton.hidden = this.#isQuestion;
     this.#keyButton.ariaDisabled = !this.#key;
@@ -132,6 +136,9 @@ export class Bench {
   #markKey() {
     const index = this.#key?.index;
     if (index === undefined) return;
+    // The model's key instance is that of its top class.
+    const [top] = Object.entries(this.#bag.scores ?? {}).sort(([, one], [, other]) => other - one)[0] ?? [];
+    this.#className.value = this.#bag.rankedFor ?? top ?? this.#className.value;
     this.#mark((name) => this.#marks.support(index, name), index);
     this.stage.drawing.show({ focus: index });
   }
