@@ -11,6 +11,7 @@ from nextbag.replies import Query, Status
 
 CHECKSUM = "checksum"
 """The key under which an import notes the file that a bag was made from."""
+DOCUMENT = "document"
 
 
 def _position(query: Query) -> dict[str, Any]:
@@ -44,7 +45,15 @@ def viewer_link(status: Status, query: Query) -> str | None:
 
 
 def shown_meta(query: Query) -> dict[str, Any]:
-    return {key: value for key, value in query.meta.items() if key != CHECKSUM}
+    """A table's record has its authors and source among its columns. A file has them only in its citation."""
+    meta = {key: value for key, value in query.meta.items() if key != CHECKSUM}
+    if not isinstance(cited := meta.get(DOCUMENT), dict) or "fingerprint" not in cited:
+        return meta
+    del meta[DOCUMENT]
+    told, columns = {"authors": cited.get("authors", []), "source": [cited.get("source", "")]}, str(meta)
+    return {
+        name: "; ".join(texts) for name, texts in told.items() if texts and texts[0] not in columns
+    } | meta
 
 
 def shown_value(value: Any) -> str:

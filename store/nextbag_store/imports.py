@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 import msgspec
-from redis import RedisError
+from redis import OutOfMemoryError, RedisError
 
 from nextbag_store.blobs import Blobs
 from nextbag_store.errors import Conflict, Missing
@@ -143,7 +143,8 @@ class Imports:
 
     def drop_preview(self, state: ImportState) -> None:
         if state.options.get("preview"):
-            self._redis.zadd(_UNNAMED, {state.preview_uid: 0}, xx=True)
+            with contextlib.suppress(OutOfMemoryError):  # It then goes at its own time.
+                self._redis.zadd(_UNNAMED, {state.preview_uid: 0}, xx=True)
 
     def _let_go(self, state: ImportState) -> None:
         self._blobs.release(_key(state.id), _digests(state))

@@ -133,10 +133,10 @@ class Store:
     def delete(self, session: StoredSession) -> None:
         """Each step frees memory before it uses any, so this works on a Redis that is full."""
         self.tokens.revoke_for(session.uid)
+        self.imports.forget(session)
         script(self.redis, "delete_session")(keys=[session.key()], args=[session.uid, *KEYS])
         with contextlib.suppress(RedisError):  # a worker also notices by itself
             jobs.cancel_all(self.queue, session.uid, Missing(f"The session {session.id!r} has been deleted."))
-        self.imports.forget(session)
         self.blobs.release(session.key(), session.kept_files())
         self.redis.unlink(session.key("blobs"))
         self.redis.zrem("nextbag:unnamed", session.uid)

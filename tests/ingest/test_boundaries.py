@@ -1,6 +1,7 @@
 """What the package shares with the rest of Nextbag, which it does not import."""
 
 import dataclasses
+from types import SimpleNamespace
 
 import pytest
 
@@ -8,7 +9,7 @@ import nextbag
 import nextbag_ingest
 from nextbag import display
 from nextbag_cli.reading import as_flag
-from nextbag_ingest import limits, source
+from nextbag_ingest import citations, limits, source
 from nextbag_schemas import limits as api_limits
 from tests.ingest.samples import TABLE, write
 
@@ -34,3 +35,9 @@ def test_each_front_end_words_an_option_in_its_own_way(tmp_path, cli):
         nextbag.read(table)
     assert caught.value.options == ["relabel", "classes"]
     assert "Give --relabel=-1= or --classes=-1,0,1." in cli("import", "none", table, "--dry-run").stderr
+
+
+@pytest.mark.parametrize("columns", [{}, {"Author": "Ng, A.", "Journal": "Pumps"}])
+def test_a_sheet_shows_a_citations_authors_and_source_once(columns):
+    meta = columns | {citations.DOCUMENT: citations.citation("T", "T", ["Ng, A."], "Pumps")}
+    assert list(display.shown_meta(SimpleNamespace(meta=meta)).values()) == ["Ng, A.", "Pumps"]

@@ -21,6 +21,7 @@ from tests.servers import Server
 from tests.service.wire import NPZ, head, npy_header, npz, reply_on, send
 
 MANUAL = Path(__file__).parents[2] / "docs" / "api.md"
+FORM = "multipart/form-data; boundary=b"
 ZEROS = bytes(MIB)
 
 
@@ -84,8 +85,16 @@ def announcing(path, length, *headers):
     return "RAW", f"POST {path}", [f"Content-Length: {length}", *headers]
 
 
+def form_of(parts, size):
+    part = b'--b\r\nContent-Disposition: form-data; name="classes"\r\n\r\n' + b"x" * size + b"\r\n"
+    return call("POST", "/imports", content=part * parts + b"--b--", headers={"Content-Type": FORM})
+
+
 # Each makes a request just past its limit.
 PAST_THE_LIMIT = {
+    "IMPORT_BYTES": lambda most: announcing("/v1/sessions/capped/imports", most + 1, f"Content-Type: {FORM}"),
+    "FILES_PER_IMPORT": lambda most: form_of(most + 1, 0),
+    "FORM_TEXT_BYTES": lambda most: form_of(1, most + 1),
     "JSON_BODY_BYTES": lambda most: announcing("/v1/sessions", most + 1),
     "JSON_UPLOAD_BYTES": lambda most: announcing("/v1/sessions/capped/bags", most + 1),
     "JSON_BODY_VALUES": lambda most: settings(classes=[0] * (most + 2)),

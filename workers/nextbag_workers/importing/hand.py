@@ -6,7 +6,6 @@ import errno
 import time
 from collections.abc import Callable, Iterable
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -28,6 +27,7 @@ SLICE_GROWTH = 16
 MOST_SLICE_BAGS = 10_000  # their labels are recorded in one step
 FIRST_READY_MADE_BAGS = 256
 PREVIEW_BAGS = 4
+PREVIEW_SECONDS = 5  # One slide is enough.
 LISTED_TABLES = 100
 TURN_SECONDS = 0.02
 
@@ -106,7 +106,11 @@ class Hand:
         plan = Import(source, StoreTarget(self._session()).new_bags())
         preview = self._store.imports.make_preview(state)
         preview.configure(settings)
-        bags = list(islice(source.inspected(range(len(source))), PREVIEW_BAGS))
+        bags, deadline = list[Bag](), time.monotonic() + PREVIEW_SECONDS
+        for number in range(len(source)):
+            bags += source.inspected([number])
+            if len(bags) == PREVIEW_BAGS or (bags and time.monotonic() > deadline):
+                break
         source.check_any_read()
         StoreTarget(preview).add_bags(bag._replace(label=None) for bag in bags)
         problems = self._problems(source, [*source.left_out, *source.duplicates], plan.kept_labels)

@@ -18,7 +18,7 @@ from nextbag_ingest.text import listing
 MAX_PAGES = 5000
 MAX_STREAM_BYTES = 128 * 2**20
 PIECE_BYTES = 2**14  # which unpack to 17 MB at most
-SHORT_LINE = 0.75  # of its longer neighbour
+SHORT_LINE = 0.75  # of the longest near it
 
 _DEFLATED = re.compile(rb"stream\r?\n(?=x)")
 _pdfium = threading.Lock()  # It is not safe on several threads, even for different files.
@@ -71,7 +71,9 @@ def _reflowed(text: str) -> str:
     unhyphenated = text.replace("\ufffe", "").replace("\x02", "")  # PDFium's marks of a word cut in two
     lines = list(filter(None, map(str.strip, unhyphenated.splitlines())))
     parts: list[str] = []
-    for before, line, after in zip(["", *lines], lines, [*lines[1:], ""], strict=False):
-        ends = len(line) < SHORT_LINE * max(len(before), len(after)) and not after[:1].islower()
+    for at, (line, after) in enumerate(zip(lines, [*lines[1:], ""], strict=False)):
+        ends = (
+            len(line) < SHORT_LINE * max(map(len, lines[max(0, at - 2) : at + 3])) and not after[:1].islower()
+        )
         parts += line, "\n\n" if ends else " "
     return "".join(parts[:-1])
