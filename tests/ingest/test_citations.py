@@ -54,7 +54,8 @@ def test_every_tools_export_gives_the_same_record(tmp_path, name, line_end):
 
 def test_the_fields_of_a_tagged_file_are_columns(tmp_path):
     record = "TY  - JOUR\nTI  - Seals\nKW  - pump\ncold\nN1  - ASReview_relevant\nER  - \n"
-    [bag] = read(write(tmp_path, "a.ris", record), text_column=["keywords", "title"])
+    [bag] = source = read(write(tmp_path, "a.ris", record), text_column=["keywords", "title"])
+    assert source.summary()["metadata columns"] == "type, notes"
     assert (bag.media.data, bag.label) == (b"Seals\n\npump; cold", "positive")
 
 

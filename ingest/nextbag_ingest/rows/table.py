@@ -35,6 +35,8 @@ class Table:
     typed: bool = True
     headerless: bool = False
     header_row: int = 0
+    implied_columns: bool = False
+    """They are the format's, and this file may use only some."""
 
 
 def typed_table(name: object, format: str, names: list[str], batches: Callable[[], Iterator[Batch]]) -> Table:

@@ -5,6 +5,7 @@ RIS, MEDLINE, and the forms of Web of Science and EndNote differ only in their t
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -121,7 +122,7 @@ def open_table(path: Path, expect: Collection[str], options: ReadOptions) -> Tab
                 columns = [pa.array(column, pa.string()) for column in zip(*rows, strict=True)]
                 yield Batch(np.array([number for number, _ in batch]), columns)
 
-    return typed_table(path, dialect.name, [*_TAGS, "included"], batches)
+    return replace(typed_table(path, dialect.name, [*_TAGS, "included"], batches), implied_columns=True)
 
 
 def records(lines: Iterable[str], dialect: Dialect) -> Iterator[Record]:

@@ -92,11 +92,15 @@ class Roles(dict[Role, list[Column]]):
         return []
 
     def shown(self) -> dict[str, str]:
-        return {role.value: listing(self[role], 6 if role is FEATURE else 12) for role in self if self[role]}
+        used = {role: list(filter(self._is_used, self[role])) for role in self}
+        return {role.value: listing(used[role], 6 if role is FEATURE else 12) for role in self if used[role]}
 
     def by_column(self) -> dict[str, str]:
         given = {column: (FEATURE if role is VECTOR else role) for role in self for column in self[role]}
-        return {column.header: given[column].name.lower() for column in self.columns if column in given}
+        return {c.header: given[c].name.lower() for c in self.columns if c in given and self._is_used(c)}
+
+    def _is_used(self, column: Column) -> bool:
+        return not self.table.implied_columns or any(column.sample.to_pylist())
 
     def question(self, *parts: str | Option) -> ReadError:
         return ReadError(f"{self.table.name}: ", *parts, ".")
