@@ -167,6 +167,7 @@ export async function drawAudio({ api, bag, instanceMeta, signal }) {
       isClosely ? view.frame([start - margin, 0, end + margin, 0]) : view.include([start, 0, end, 0]);
     },
     play: (index) => play(...windows.get(index)),
+    silence: player.close,
     zoom: (factor) => view.zoom(factor),
   };
   return surface;

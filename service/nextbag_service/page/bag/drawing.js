@@ -5,7 +5,7 @@
 //   paint(highlights, heat)    maps from indices: to class names, and to scores from 0 to 1
 //   reveal(index, isClosely)   brings one into view
 //   onPick                     is set here, and called with the index that was clicked
-// and optionally neighbour(index, [right, down]), zoom(factor), play(index), tools and shownMeta.
+// and optionally neighbour(index, [right, down]), zoom(factor), play(index), silence(), tools and shownMeta.
 
 import { frontDialog } from "../dialog.js";
 import { fill, h } from "../dom.js";
@@ -61,6 +61,12 @@ export class Drawing {
     const best = keys[0]?.index;
     if (this.#cursor === null && this.#has(best) && best !== before.keys[0]?.index)
       this.#pointer.reveal(best);
+  }
+
+  /** For a drawing that is only looked at. A browser has too few connections for a gallery of players. */
+  dropControls() {
+    this.#tools.remove();
+    this.#surface.silence?.();
   }
 
   #has(index) {

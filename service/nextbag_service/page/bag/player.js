@@ -6,11 +6,12 @@ import { h } from "../dom.js";
 export async function openPlayer(src, name, signal) {
   signal.throwIfAborted();
   const audio = h("audio", { controls: true, preload: "metadata", src, "aria-label": name });
-  signal.addEventListener("abort", () => {
+  const close = () => {
     // Only this ends the download.
     audio.removeAttribute("src");
     audio.load();
-  });
+  };
+  signal.addEventListener("abort", close);
   const isReadable = await new Promise((resolve) => {
     audio.onloadedmetadata = () => resolve(true);
     // iOS loads nothing before a tap, and says so with `suspend`.
@@ -39,6 +40,7 @@ export async function openPlayer(src, name, signal) {
   };
   return {
     audio,
+    close,
     play(start, end) {
       stretch = end === undefined ? null : [start, end];
       audio.currentTime = start;

@@ -10,6 +10,7 @@ export function thumbnail(api, bag, signal) {
   const draw = async () => {
     try {
       const drawing = await drawBag(api, bag, signal, { keys: keysOf(bag, 1) });
+      drawing.dropControls();
       fill(frame, drawing.element);
     } catch (error) {
       ignoreApiError(error);
