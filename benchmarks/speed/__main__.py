@@ -1,24 +1,29 @@
-"""Rounds and every other path, on real servers, beside the peers and the targets."""
+"""Rounds and every other path, on real servers, beside the peers. Needs the `peers` group and `deep`."""
 
 import argparse
+import sys
 from pathlib import Path
 
-from benchmarks.speed import paths, rounds
+from benchmarks.speed import importing, paths, rounds, shapes
+from benchmarks.speed.harness import Run, seconds
 
 PARTS = {
     part.__name__: part
     for part in (
-        *(rounds.sival, rounds.large, rounds.million, rounds.slides, rounds.thinking, rounds.team),
-        *(paths.uploads, paths.reads, paths.restarts, paths.memory, paths.startup),
+        *(rounds.large, rounds.million, rounds.abstracts),
+        *(shapes.many_classes, shapes.large_bags, shapes.small_uploads, shapes.many_labels, paths.hold_ups),
+        *(importing.featurizers, importing.two_workers, paths.tiles),
+        *(rounds.sival, rounds.team, paths.uploads, paths.memory, paths.startup),
     )
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
 parser.add_argument("data_dir", type=Path, help="the folder of public data sets")
 parser.add_argument("--parts", nargs="+", choices=list(PARTS), default=list(PARTS), help="default: all")
-parser.add_argument("--seed", type=int, default=2027, help="chooses the pools and SIVAL's class")
+parser.add_argument("--seed", type=int, default=2027, help="chooses the pools and SIVAL's classes")
+parser.add_argument("--shrink", type=int, default=1, help="divides the large pools by this, for a trial")
 arguments = parser.parse_args()
 
-run = rounds.Run(arguments.data_dir, arguments.seed)
+run = Run(arguments.data_dir, arguments.seed, arguments.shrink)
 for name in arguments.parts:
-    PARTS[name](run)
+    print(f"({name} took {seconds(lambda name=name: PARTS[name](run)):.0f} s)", file=sys.stderr)

@@ -2,22 +2,24 @@
 
 import contextlib
 import os
-import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import psutil
 
-from benchmarks.speed.pools import Pool, as_bags
+from benchmarks.speed.pools import DigitPool, Pool, Sival, as_bags
 from nextbag import Session
-from tests.servers import Server, clean_environment
+from tests.servers import Server, clean_environment, running
 
 MB = 1e6
 PATIENCE_SECONDS = 300
-FLOOR_CAP_MS = 13.0
+MODELS = ("auto", "nsk", "milic")
 
 
 @contextlib.contextmanager
@@ -27,20 +29,39 @@ def fresh_server(*options: str) -> Iterator[Server]:
         yield server
 
 
+@contextlib.contextmanager
+def floor_server() -> Iterator[Server]:
+    """A server whose model does nothing."""
+    with fresh_server("--workers=0") as server:
+        environment = clean_environment(NEXTBAG_DATA_DIR=str(server.data_dir))
+        with running(sys.executable, "-m", "benchmarks.speed.idle_worker", env=environment):
+            yield server
+
+
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:
-    """The median time."""
-    times = []
+    """The mean time."""
+    started = time.perf_counter()
     for _ in range(repeats):
-        started = time.perf_counter()
         work()
-        times.append(time.perf_counter() - started)
-    return float(np.median(times))
+    return (time.perf_counter() - started) / repeats
 
 
-def own_memory(process: psutil.Process) -> int:
-    """Resident memory less mapped files, which the kernel can drop at any time."""
+def milliseconds(work: Callable[[], object], repeats: int) -> float:
+    """The mean time, after a first call that is not timed."""
+    work()
+    return 1000 * seconds(work, repeats)
+
+
+def own_memory(process: psutil.Process) -> float:
+    """Resident MB less mapped files, which the kernel can drop at any time."""
     memory = process.memory_info()
-    return memory.rss - memory.shared
+    return (memory.rss - memory.shared) / MB
+
+
+def fresh_worker(server: Server) -> psutil.Process:
+    server.stop()
+    [worker] = server.start().part("worker")
+    return worker
 
 
 def upload(server: Server, pool: Pool) -> Session:
@@ -50,58 +71,70 @@ def upload(server: Server, pool: Pool) -> Session:
 
 
 class Campaign:
-    """A session on an uploaded pool, labeled truthfully from one bag of each class onwards."""
+    """A session that is labeled truthfully, from one bag of each class onwards."""
 
-    def __init__(self, server: Server, pool: Pool, uploaded: Session, **settings):
-        self.truth = pool.truth
-        self.session = server.client().create_session(pool_from=uploaded.id, seed=pool.seed, **settings)
-        self.labels = 0
-        self._answer([int(np.argmax(self.truth)), int(np.argmin(self.truth))])
+    def __init__(self, session: Session, truth: np.ndarray):
+        self.session, self.truth, self.labels = session, truth.tolist(), 0
+        self._answer(np.unique(truth, return_index=True)[1][::-1].tolist())
 
-    def _answer(self, bags):
+    @classmethod
+    def on(cls, server: Server, pool: Pool, uploaded: Session, **settings) -> "Campaign":
+        session = server.client().create_session(pool_from=uploaded.id, seed=pool.seed, **settings)
+        return cls(session, pool.truth)
+
+    def _answer(self, bags: list[int]) -> None:
         self.session.answer_many([{"bag_id": str(bag), "label": self.truth[bag]} for bag in bags])
         self.labels += len(bags)
 
+    def query(self, n: int = 1, annotator: str | None = None):
+        return self.session.next_query(n, wait=PATIENCE_SECONDS, annotator=annotator)
+
     def label_up_to(self, labels: int) -> "Campaign":
         while self.labels < labels:
-            batch = min(labels - self.labels, max(10, self.labels // 3))
-            self._answer(
-                [int(query.bag_id) for query in self.session.next_query(batch, wait=PATIENCE_SECONDS)]
-            )
+            batch = min(labels - self.labels, max(10, self.labels // 2), 1000)
+            self._answer([int(query.bag_id) for query in self.query(batch)])
         return self
 
-    def rounds(self, count: int, thinking: float = 0, annotator: str | None = None) -> np.ndarray:
+    def _label(self, query) -> dict:
+        return {"label": self.truth[int(query.bag_id)]}
+
+    def rounds(
+        self, count: int, thinking: float = 0, annotator: str | None = None, say: Callable | None = None
+    ) -> np.ndarray:
         """Milliseconds from sending each answer to holding the next query, from a model that includes it."""
-        reply, times = self.session.next_query(wait=PATIENCE_SECONDS, annotator=annotator), []
+        reply, times = self.query(annotator=annotator), []
         for _ in range(count):
             time.sleep(thinking)
-            bag_id, before = reply.queries[0].bag_id, reply.model_version
+            query, before = reply.queries[0], reply.model_version
+            answer = (say or self._label)(query)
             started = time.perf_counter()
             reply = self.session.answer_and_next(
-                bag_id, self.truth[int(bag_id)], wait=PATIENCE_SECONDS, annotator=annotator
+                query.bag_id, **answer, wait=PATIENCE_SECONDS, annotator=annotator
             )
             times.append(1000 * (time.perf_counter() - started))
             assert reply.model_version > before and not reply.stale, self.session.status()
         self.labels += count
         return np.array(times)
 
-    def rounds_around(self, labels: int, count: int, thinking: float = 0) -> np.ndarray:
-        return self.label_up_to(labels - count // 2).rounds(count, thinking)
+    def mean_round(self, labels: int = 100, count: int = 30, thinking: float = 0) -> float:
+        return float(self.label_up_to(labels - count // 2).rounds(count, thinking).mean())
 
 
-@contextlib.contextmanager
-def floor_server() -> Iterator[Server]:
-    """A server whose model does nothing."""
-    with fresh_server("--workers=0") as server:
-        command = [sys.executable, "-m", "benchmarks.speed.idle_worker"]
-        environment = clean_environment(NEXTBAG_DATA_DIR=str(server.data_dir))
-        with subprocess.Popen(command, env=environment) as worker:
-            try:
-                yield server
-            finally:
-                worker.terminate()
+@dataclass
+class Run:
+    data_dir: Path
+    seed: int
+    shrink: int
 
+    @cached_property
+    def sival(self) -> Sival:
+        return Sival(self.data_dir, self.seed)
 
-def measure_floor(pool: Pool, thinking: float = 0, count: int = 180) -> np.ndarray:
-    with floor_server() as server:
-        return Campaign(server, pool, upload(server, pool)).rounds_around(100, count, thinking)
+    def digits(self, bags: int, instances: int, features: int, dtype: type = np.float32) -> DigitPool:
+        return DigitPool(bags // self.shrink, instances, features, self.seed, dtype)
+
+    def floor(self, count: int = 180, thinking: float = 0) -> float:
+        with floor_server() as server:
+            return Campaign.on(server, self.sival, upload(server, self.sival)).mean_round(
+                100, count, thinking
+            )

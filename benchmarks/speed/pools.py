@@ -1,5 +1,6 @@
-"""Pools of any size with real structure: bags of noisy handwritten digits, where a 9 makes a bag positive."""
+"""Pools of any size with real structure, from handwritten digits and from abstracts."""
 
+import csv
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,6 +19,8 @@ NOISE = 0.15
 
 @dataclass(frozen=True)
 class DigitPool:
+    """Bags of noisy digits, where a 9 makes a bag positive."""
+
     bags: int
     instances: int
     features: int
@@ -29,38 +32,62 @@ class DigitPool:
         return f"{self.bags:,} x {self.instances:,} x {self.features:,}"
 
     @property
-    def nbytes(self) -> int:
-        return self.bags * self.instances * self.features * np.dtype(self.dtype).itemsize
+    def megabytes(self) -> float:
+        return self.bags * self.instances * self.features * np.dtype(self.dtype).itemsize / 1e6
 
     def tenth(self) -> "DigitPool":
         return replace(self, bags=self.bags // 10)
 
     @cached_property
     def truth(self) -> np.ndarray:
-        return np.random.default_rng([self.seed, 0]).random(self.bags) < POSITIVE_SHARE
+        return np.random.default_rng([self.seed, 0]).permutation(self.bags) < POSITIVE_SHARE * self.bags
 
-    def blocks(self) -> Iterator[np.ndarray]:
-        """Arrays of (bags, instances, features). One instance in fifty of a positive bag is a 9."""
+    @cached_property
+    def witnesses(self) -> np.ndarray:
+        """(bags, instances). One instance in fifty of a positive bag is a 9."""
+        is_first = np.arange(self.instances) <= self.instances // 50
+        return np.random.default_rng([self.seed, 1]).permuted(self.truth[:, None] & is_first, axis=1)
+
+    def _digits(self) -> tuple[np.ndarray, np.ndarray]:
         pixels, digits = load_digits(return_X_y=True)
-        random = np.random.default_rng([self.seed, 1])
         described = pixels / 16
         if self.features != 64:  # a random layer stands in for an embedding network
-            described = np.maximum(
-                (described - described.mean(0)) @ random.normal(size=(64, self.features)) / 2, 0
-            )
-        described = described.astype(np.float32)
-        nines, others = np.flatnonzero(digits == 9), np.flatnonzero(digits != 9)
-        step, witnesses = max(1, BLOCK_VALUES // (self.instances * self.features)), 1 + self.instances // 50
-        for start in range(0, self.bags, step):
-            positive = self.truth[start : start + step]
-            chosen = random.choice(others, (len(positive), self.instances))
-            chosen[positive, :witnesses] = random.choice(nines, (positive.sum(), witnesses))
-            block = described[random.permuted(chosen, axis=1)]
-            block += NOISE * (2 * random.random(block.shape, np.float32) - 1)
-            yield block.astype(self.dtype, copy=False)
+            layer = np.random.default_rng([self.seed, 2]).normal(size=(64, self.features))
+            described = np.maximum((described - described.mean(0)) @ layer / 2, 0)
+        return described.astype(np.float32), digits
+
+    @cached_property
+    def array(self) -> np.ndarray:
+        """(bags, instances, features)."""
+        (described, digits), random = self._digits(), np.random.default_rng([self.seed, 3])
+        chosen = random.choice(np.flatnonzero(digits != 9), self.witnesses.size)
+        chosen[self.witnesses.ravel()] = random.choice(np.flatnonzero(digits == 9), self.witnesses.sum())
+        rows, step = np.empty((len(chosen), self.features), self.dtype), BLOCK_VALUES // self.features
+        for start in range(0, len(rows), step):
+            block = described[chosen[start : start + step]]
+            rows[start : start + step] = block + NOISE * (2 * random.random(block.shape, np.float32) - 1)
+        return rows.reshape(self.bags, self.instances, self.features)
 
     def matrices(self) -> Iterator[np.ndarray]:
-        return (matrix for block in self.blocks() for matrix in block)
+        return iter(self.array)
+
+
+class NumberPool(DigitPool):
+    """A bag's class is a number from 00 to 99. One instance shows its two digits, and the others are blurs."""
+
+    @cached_property
+    def truth(self) -> np.ndarray:
+        numbers = np.random.default_rng([self.seed, 0]).permutation(self.bags) % 100
+        return np.array([f"{number:02}" for number in numbers])
+
+    @cached_property
+    def array(self) -> np.ndarray:
+        (described, digits), random = self._digits(), np.random.default_rng([self.seed, 3])
+        bags = described[random.choice(len(digits), (2, self.bags, self.instances))].mean(axis=0)
+        for bag, number in zip(bags, self.truth, strict=True):
+            tens, ones = (described[random.choice(np.flatnonzero(digits == int(each)))] for each in number)
+            bag[random.integers(self.instances)] = np.where(np.arange(self.features) % 2, tens, ones)
+        return bags + NOISE * (2 * random.random(bags.shape, np.float32) - 1)
 
 
 @dataclass(frozen=True)
@@ -88,3 +115,32 @@ Pool = DigitPool | Sival
 def as_bags(pool: Pool) -> Iterator[Bag]:
     """A bag's id is its number, which indexes `truth`."""
     return (Bag(str(number), matrix) for number, matrix in enumerate(pool.matrices()))
+
+
+def write_abstracts(path: Path, data_dir: Path, count: int, seed: int) -> np.ndarray:
+    """A CSV file of records from the reviews. Returns which of them their review included.
+
+    Past the real ones, each record is the first half of one and the second half of another of its class.
+    """
+    real, random = [], np.random.default_rng(seed)
+    for review in sorted((data_dir / "reviews").glob("*.csv")):
+        with review.open(encoding="utf-8", newline="") as file:
+            real += [row for row in csv.DictReader(file) if row["title"] and row["abstract"]]
+    real = list({row["title"].casefold(): row for row in real}.values())
+    included = np.array([row["label_included"] == "1" for row in real])
+    firsts = np.resize(random.permutation(len(real)), count)
+    seconds = np.where(
+        included[firsts], *(random.choice(np.flatnonzero(side), count) for side in (included, ~included))
+    )
+    seconds[: len(real)] = firsts[: len(real)]
+
+    def spliced(first: int, second: int, column: str) -> str:
+        start, end = real[first][column].split(), real[second][column].split()
+        return " ".join(start[: len(start) // 2] + end[len(end) // 2 :])
+
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(["record_id", "title", "abstract"])
+        for number, pair in enumerate(zip(firsts, seconds, strict=True)):
+            writer.writerow([number, spliced(*pair, "title"), spliced(*pair, "abstract")])
+    return included[firsts]

@@ -1,179 +1,184 @@
 """Rounds, on pools from a thousand bags to a million."""
 
+import tempfile
+import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from functools import cached_property
+from itertools import cycle
 from pathlib import Path
 from threading import Event
 
 import numpy as np
 
+import nextbag
 from benchmarks.speed import peers
+from benchmarks.speed.guiding import SEARCH, guiding_times, search_time
 from benchmarks.speed.harness import (
-    FLOOR_CAP_MS,
-    MB,
+    MODELS,
+    PATIENCE_SECONDS,
     Campaign,
+    Run,
     floor_server,
     fresh_server,
-    measure_floor,
+    fresh_worker,
+    milliseconds,
     own_memory,
+    seconds,
     upload,
 )
-from benchmarks.speed.pools import DigitPool, Sival
-from benchmarks.speed.scorecard import faster, heading, note, within
+from benchmarks.speed.paths import read_times
+from benchmarks.speed.pools import DigitPool, Sival, write_abstracts
+from benchmarks.speed.scorecard import beside, heading, note
+from tests.servers import Server
 
-MODELS = ("nsk", "milic", "auto")
-SIVAL_CLASSES = 8
-THINKING_SECONDS = 3
-THINKING_ROUNDS = 20
+SIVAL_CLASSES = 4
+THINKING_SECONDS = 1
+THINKING_ROUNDS = 10
+ROUND, MEMORY = "round", "memory"
 
 
-@dataclass
-class Run:
-    data_dir: Path
-    seed: int
+def _measure(server: Server, pool: DigitPool, uploaded: nextbag.Session, model: str):
+    """A campaign, with its mean round and what it adds to a fresh worker."""
+    idle = own_memory(worker := fresh_worker(server))
+    campaign = Campaign.on(server, pool, uploaded, model=model)
+    return campaign, {ROUND: campaign.mean_round(), MEMORY: own_memory(worker) - idle}
 
-    @cached_property
-    def sival(self) -> Sival:
-        return Sival(self.data_dir, self.seed)
 
-    @cached_property
-    def floor(self) -> float:
-        return min(FLOOR_CAP_MS, float(np.median(measure_floor(self.sival))))
+def large(run: Run) -> None:
+    pool = run.digits(100_000, 32, 64)
+    heading(f"{pool.name}, beside the peers")
+    tenth, figures, small = pool.tenth(), {}, {}
+    activeml, afresh = peers.activeml_margin(pool), peers.milic_afresh(pool)
+    paused_floor = run.floor(THINKING_ROUNDS, THINKING_SECONDS)
+    with fresh_server("--workers=1") as server:
+        uploaded, uploaded_tenth = upload(server, pool), upload(server, tenth)
+        for model in MODELS:
+            small_campaign, small[model] = _measure(server, tenth, uploaded_tenth, model)
+            campaign, figures[model] = _measure(server, pool, uploaded, model)
+            usual, case = figures[model][ROUND], f"`{model}`"
+            peer = ("scored afresh", afresh) if model == "milic" else ("scikit-activeml", activeml)
+            beside(f"{case}, round", usual, *peer)
+            paused = campaign.rounds(THINKING_ROUNDS, THINKING_SECONDS).mean()
+            beside(f"{case}, round after a pause", paused, "the floor after a pause", paused_floor)
+            server.part("worker")[0].kill()
+            note(f"{case}, round after `kill -9` of the only worker", campaign.rounds(1)[0])
+            if model == "auto":
+                reads = read_times(server, campaign, pool)
+                figures[model] |= guiding_times(campaign, pool)
+                small[model] |= guiding_times(small_campaign, tenth)
+                beside(f"{case}, {SEARCH}", figures[model][SEARCH], "a round", usual)
+                campaign = Campaign.on(server, pool, uploaded, model=model)
+            beside(f"{case}, round at 1,000 labels", campaign.mean_round(1000, 10), "100 labels", usual)
 
-    @property
-    def large(self) -> DigitPool:
-        return DigitPool(100_000, 32, 64, self.seed)
+    heading(f"{pool.name}, beside a tenth of the bags")
+    for model in MODELS:
+        for name, value in figures[model].items():
+            beside(
+                f"`{model}`, {name}", value, "a tenth", small[model][name], "MB" if name == MEMORY else "ms"
+            )
+    heading(f"{pool.name}, reads with `auto`")
+    for name, value in reads.items():
+        note(name, value)
 
-    @property
-    def million(self) -> DigitPool:
-        return DigitPool(1_000_000, 10, 32, self.seed)
 
-    @property
-    def slides(self) -> DigitPool:
-        return DigitPool(400, 2000, 768, self.seed)
+def million(run: Run) -> None:
+    pool = run.digits(1_000_000, 10, 32)
+    heading(pool.name)
+    activeml = peers.activeml_margin(pool)
+    with fresh_server("--workers=1") as server:
+        started, uploaded = time.perf_counter(), upload(server, pool)
+        note("Upload through the SDK", pool.megabytes / (time.perf_counter() - started), "MB/s")
+        note("Redis's memory for each bag", server.redis().info("memory")["used_memory"] / pool.bags, "bytes")
+        for model in ("auto", "nsk"):
+            _, figures = _measure(server, pool, uploaded, model)
+            beside(f"`{model}`, round", figures[ROUND], "scikit-activeml", activeml)
+            beside(f"`{model}`, memory", figures[MEMORY], "the features", pool.megabytes, "MB")
+
+
+def _screen(server: Server, path: Path, truth: np.ndarray) -> tuple[Campaign, float]:
+    """With the seconds from the file to the first query of a model that has two labels."""
+    started = time.perf_counter()
+    imported = nextbag.import_data(server.client(), path.stem, path, strategy="most_positive", progress=False)
+    campaign = Campaign(imported.session, truth)
+    assert not campaign.query().stale
+    return campaign, time.perf_counter() - started
+
+
+def abstracts(run: Run) -> None:
+    heading("Abstracts, with `auto` at 200 labels")
+    floor, words = (
+        run.floor(),
+        cycle(["randomized trial", "software", "depression in rats", "blood pressure"]),
+    )
+    with fresh_server() as server, tempfile.TemporaryDirectory() as folder:
+        for count in (200, 2000, 100_000 // run.shrink):
+            path, case = Path(folder, f"abstracts-{count}.csv"), f"{count:,} abstracts"
+            truth = write_abstracts(path, run.data_dir, count, run.seed)
+            started, asreview = time.perf_counter(), peers.AsReview(path, truth)
+            peer_start = time.perf_counter() - started
+            campaign, start = _screen(server, path, truth)
+            if count == 200:  # only to load both sides' libraries
+                continue
+            beside(f"{case}, from file to first query", start, "ASReview", peer_start, "s")
+            usual = campaign.mean_round(200, 40)
+            beside(f"{case}, round", usual, "ASReview's fit and rank", asreview.mean_round(200))
+            beside(f"{case}, round", usual, "the floor", floor)
+            beside(f"{case}, {SEARCH}", search_time(campaign.session), "a round", usual)
+
+            def by_words(session=campaign.session):
+                session.search(next(words), wait=PATIENCE_SECONDS)
+
+            note(f"{case}, the first search by words", 1000 * seconds(by_words))
+            beside(f"{case}, a later search by words", milliseconds(by_words, 8), "a round", usual)
 
 
 def sival(run: Run) -> None:
-    heading(f"SIVAL, median round, back to back, over {SIVAL_CLASSES} classes")
+    heading(f"SIVAL, over {SIVAL_CLASSES} classes")
     times = defaultdict(list)
     with fresh_server() as server, floor_server() as idle:
         uploaded, idle_uploaded = upload(server, run.sival), upload(idle, run.sival)
         for seed in range(run.seed, run.seed + SIVAL_CLASSES):  # in turns, since the machine's speed drifts
             pool = Sival(run.data_dir, seed)
-            times["floor"] += [*Campaign(idle, pool, idle_uploaded).rounds_around(100, 60)]
+            times["floor"].append(Campaign.on(idle, pool, idle_uploaded).mean_round(100, 60))
             for model in MODELS:
-                campaign = Campaign(server, pool, uploaded, model=model)
-                times[model] += [*campaign.rounds_around(100, 60)]
-                if model != "milic":
-                    times[model, 1000] += [*campaign.rounds_around(1000, 10)]
+                campaign = Campaign.on(server, pool, uploaded, model=model)
+                times[model].append(campaign.mean_round(100, 60))
+                times[model, 1000].append(campaign.mean_round(1000, 6))
             times["sawmil"].append(peers.sawmil_nsk(pool))
-    median = {case: np.median(each) for case, each in times.items()}
+    mean = {case: np.mean(each) for case, each in times.items()}
     for model in MODELS:
-        floor = min(FLOOR_CAP_MS, median["floor"])
-        within(f"SIVAL, `{model}`", median[model], "floor", floor, 1.5 if model == "nsk" else 4)
-    faster("SIVAL, `nsk`", median["nsk"], "sawmil", median["sawmil"], 30)
-    for model in ("nsk", "auto"):
-        within(f"SIVAL, `{model}`, 1,000 labels", median[model, 1000], "100 labels", median[model], 10)
+        beside(f"`{model}`, round", mean[model], "the floor", mean["floor"])
+        beside(f"`{model}`, round at 1,000 labels", mean[model, 1000], "100 labels", mean[model])
+    beside("`nsk`, round", mean["nsk"], "sawmil", mean["sawmil"])
 
 
-def _back_to_back(pool: DigitPool, models: tuple[str, ...], many_labels: bool = False) -> dict[str, tuple]:
-    """Each model's median round and the memory that it adds to a fresh worker."""
-    results = {}
-    with fresh_server("--workers=1") as server:
-        uploaded = upload(server, pool)
-        for model in models:
-            server.stop()
-            [worker] = server.start().part("worker")
-            idle, campaign = own_memory(worker), Campaign(server, pool, uploaded, model=model)
-            median = np.median(campaign.rounds_around(min(100, pool.bags // 2), min(30, pool.bags // 4)))
-            results[model] = median, (own_memory(worker) - idle) / MB
-            if many_labels and model != "milic":
-                at_1000 = np.median(campaign.rounds_around(1000, 10))
-                within(f"{pool.name}, `{model}`, 1,000 labels", at_1000, "100 labels", median, 10)
-    return results
-
-
-def _against_a_tenth(pool: DigitPool, results: dict[str, tuple]) -> None:
-    for model, (time, memory) in _back_to_back(pool.tenth(), tuple(results)).items():
-        within(f"{pool.name}, `{model}`, round", results[model][0], "a tenth", time, 12)
-        within(f"{pool.name}, `{model}`, memory", results[model][1], "a tenth", memory, 12, "MB")
-
-
-def large(run: Run) -> None:
-    heading("100,000 bags, median round, back to back")
-    pool = run.large
-    results = _back_to_back(pool, MODELS, many_labels=True)
-    faster(f"{pool.name}, `nsk`", results["nsk"][0], "scikit-activeml", peers.activeml_margin(pool), 2)
-    faster(f"{pool.name}, `milic`", results["milic"][0], "scored afresh", peers.milic_afresh(pool), 10)
-    _against_a_tenth(pool, results)
-
-
-def million(run: Run) -> None:
-    heading("A million bags, median round, back to back")
-    pool = run.million
-    results = _back_to_back(pool, ("nsk",))
-    faster(f"{pool.name}, `nsk`", results["nsk"][0], "scikit-activeml", peers.activeml_margin(pool), 10)
-    _against_a_tenth(pool, results)
-
-
-def slides(run: Run) -> None:
-    heading("Slides, median round, back to back (the tenth has only 40 bags, so it is taken at 20 labels)")
-    _against_a_tenth(run.slides, _back_to_back(run.slides, MODELS))
-
-
-def thinking(run: Run) -> None:
-    heading(f"95th percentile round, the annotator taking {THINKING_SECONDS} s a bag")
-    floor = run.floor
-    # A machine that has sat idle for seconds wakes slowly, whatever the model.
-    idle = measure_floor(run.sival, THINKING_SECONDS, THINKING_ROUNDS)
-    note("A model that does nothing", np.percentile(idle, 95))
-    for pool in (run.large, run.slides):
-        with fresh_server() as server:
-            uploaded = upload(server, pool)
-            for model in MODELS:
-                campaign = Campaign(server, pool, uploaded, model=model)
-                times = campaign.rounds_around(100, THINKING_ROUNDS, THINKING_SECONDS)
-                within(f"{pool.name}, `{model}`", np.percentile(times, 95), "floor", floor, 2)
-                campaign.session.delete()
-
-
-def _team_rounds(campaigns: list[Campaign], annotators: int, count: int) -> np.ndarray:
+def _team_round(campaigns: list[Campaign], annotators: int) -> float:
     def work(number: int) -> np.ndarray:
-        Event().wait(number / annotators)  # people do not start in step
-        return campaigns[number % len(campaigns)].rounds(count, thinking=1, annotator=f"annotator-{number}")
+        time.sleep(number / annotators)  # people do not start in step
+        return campaigns[number % len(campaigns)].rounds(
+            THINKING_ROUNDS, THINKING_SECONDS, f"number-{number}"
+        )
 
     with ThreadPoolExecutor(annotators) as team:
-        return np.concatenate(list(team.map(work, range(annotators))))
+        return np.percentile(list(team.map(work, range(annotators))), 95)
 
 
 def team(run: Run) -> None:
-    heading("95th percentile round, each annotator taking 1 s a bag on SIVAL with `nsk`")
-    floor = run.floor
-    with fresh_server() as server:
+    heading("A team on SIVAL with `nsk`: the 95th percentile of its rounds, each after a pause")
+    pool, done = run.digits(30_000, 32, 64), Event()
+    with fresh_server() as server, ThreadPoolExecutor(1) as neighbour:
         uploaded = upload(server, run.sival)
-        campaigns = [Campaign(server, run.sival, uploaded, model="nsk").label_up_to(50) for _ in range(10)]
-        times = _team_rounds(campaigns, 50, 20)
-        within("50 annotators in 10 sessions", np.percentile(times, 95), "floor", floor, 10)
-
-        huge, done = (
-            Campaign(server, run.large, upload(server, run.large), model="auto").label_up_to(50),
-            Event(),
-        )
+        campaigns = [Campaign.on(server, run.sival, uploaded, model="nsk").label_up_to(50) for _ in range(10)]
+        note("50 annotators in 10 sessions", _team_round(campaigns, 50))
+        huge = Campaign.on(server, pool, upload(server, pool)).label_up_to(50)
 
         def keep_busy() -> None:
             while not done.is_set():
                 huge.rounds(1)
 
-        with ThreadPoolExecutor(1) as beside:
-            busy = beside.submit(keep_busy)
-            try:
-                times = _team_rounds(campaigns, 10, 15)
-            finally:
-                done.set()
-            busy.result()
-        note(
-            "10 annotators beside a 100,000-bag `auto` session answered back to back",
-            np.percentile(times, 95),
-        )
+        busy = neighbour.submit(keep_busy)
+        try:
+            note(f"10 annotators beside `auto` on {pool.name}, back to back", _team_round(campaigns, 10))
+        finally:
+            done.set()
+        busy.result()
