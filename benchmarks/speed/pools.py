@@ -73,7 +73,7 @@ class DigitPool:
 
 
 class NumberPool(DigitPool):
-    """A bag's class is a number from 00 to 99. One instance shows its two digits, and the others are blurs."""
+    """A bag's class is a number from 00 to 99. One instance shows its two digits; the others are blurs."""
 
     @cached_property
     def truth(self) -> np.ndarray:

@@ -15,6 +15,7 @@ from nextbag.transport import given, to_json
 NPZ_TYPE = "application/x-npz"
 CHUNK_BYTES = 32 * 1024**2
 CHUNK_ITEMS = 10_000
+LABELS_AT_ONCE = 250  # about 25 ms, during which the service records nobody's answer
 INSTANCE_META_BYTES = 100  # a rough size for one entry
 
 Bags = Iterable[Bag] | Mapping[str, ArrayLike]
@@ -79,7 +80,8 @@ def _with_matrices(bags: Bags) -> Iterator[tuple[Bag, Any]]:
 def _size(item: tuple[Bag, Any]) -> int:
     bag, matrix = item
     extras = INSTANCE_META_BYTES * len(bag.instance_meta or ()) + (bag.media.size if bag.media else 0)
-    return int(8 * matrix.nnz + 4 * matrix.shape[0] if _is_sparse(matrix) else matrix.nbytes) + extras
+    size = int(8 * matrix.nnz + 4 * matrix.shape[0] if _is_sparse(matrix) else matrix.nbytes) + extras
+    return size if bag.label is None else max(size, CHUNK_BYTES // LABELS_AT_ONCE + 1)
 
 
 def _details(bag: Bag) -> dict[str, Any]:

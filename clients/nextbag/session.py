@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from nextbag import limits, replies
 from nextbag.bag import Label, Marks, Media, id_text
-from nextbag.chunks import NPZ_TYPE, Bags, Chunk, npz_chunks
+from nextbag.chunks import LABELS_AT_ONCE, NPZ_TYPE, Bags, Chunk, npz_chunks
 from nextbag.errors import Conflict, InputError, NotFound
 from nextbag.examples import example_body
 from nextbag.forms import files_under, form
@@ -112,12 +112,8 @@ class Session:
     def add_labels(self, labels: Mapping[str, Label]) -> int:
         """Labels from elsewhere, which count as if they came with the bags. Returns how many were new."""
         rows = [{"bag_id": id_text(bag_id), "label": label} for bag_id, label in labels.items()]
-        return sum(
-            self._call("POST", "/labels", json={"labels": rows[start : start + limits.ANSWERS_PER_CALL]})[
-                "labeled"
-            ]
-            for start in range(0, len(rows), limits.ANSWERS_PER_CALL)
-        )
+        steps = (rows[start : start + LABELS_AT_ONCE] for start in range(0, len(rows), LABELS_AT_ONCE))
+        return sum(self._call("POST", "/labels", json={"labels": step})["labeled"] for step in steps)
 
     def delete_bag(self, bag_id: str) -> None:
         """Erases the bag with its answers and its media, for good. `exclude` can be undone."""

@@ -11,6 +11,7 @@ from nextbag_store.segments import IncomingBags, Record
 from nextbag_store.session import StoredSession
 
 CHUNK_BYTES = 32 * 1024**2
+LABEL_BYTES = CHUNK_BYTES // 250  # so many labels take Redis about 25 ms, during which it serves nobody else
 INSTANCE_META_BYTES = 100  # a rough size for one entry
 
 T = TypeVar("T")
@@ -54,8 +55,9 @@ class StoreTarget:
         return Counts(added, unchanged, labeled)
 
     def add_labels(self, labels: Mapping[str, str | tuple[str, ...]]) -> int:
-        numbered = {bag_id: self._numbered(label) for bag_id, label in labels.items()}
-        return uploads.add_labels(self._session, numbered) if labels else 0
+        numbered = ((bag_id, self._numbered(label)) for bag_id, label in labels.items())
+        chunks = _chunks(numbered, lambda _: LABEL_BYTES)
+        return sum(uploads.add_labels(self._session, dict(chunk)) for chunk in chunks)
 
     def add_media(self, files: Iterable[tuple[str, Media]], /) -> None:
         for chunk in _chunks(files, lambda file: file[1].size):
@@ -93,7 +95,8 @@ def _record(bag: Bag) -> Record:
 
 def _bag_bytes(bag: Bag) -> int:
     values = 4 * bag.instances.size  # a sparse matrix's size is its non-zeros
-    return values + INSTANCE_META_BYTES * len(bag.instance_meta or ()) + (bag.media.size if bag.media else 0)
+    size = values + INSTANCE_META_BYTES * len(bag.instance_meta or ()) + (bag.media.size if bag.media else 0)
+    return size if bag.label is None else max(size, LABEL_BYTES)
 
 
 def _chunks(items: Iterable[T], size_of: Callable[[T], int]) -> Iterator[list[T]]:
