@@ -12,10 +12,16 @@ MAX_SPAN_CHARACTERS = 2000
 MAX_TITLE_CHARACTERS = 400
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _LINE = re.compile(r"\n")
-_LIST_ITEM = r"\n(?=[ \t]*(?:[-*•]|\d+[.)])\s)"
+_LIST_ITEM = r"[ \t]*(?:[-*•]|\d+[.)])\s"
 _CLOSERS = "\"'”’»)\\]」』"  # noqa: RUF001
 _STOPS = ".!?…\u061f\u06d4\u0964\u0589\u1362\u104b\u17d4"  # Arabic, Urdu, Indic, Armenian, Ethiopic, ...
-_END = re.compile(rf"(?<![{_STOPS}])[{_STOPS}]+[{_CLOSERS}]*(?=\s)|[。！？]+[{_CLOSERS}]*|{_LIST_ITEM}")  # noqa: RUF001
+_WIDE_STOPS = "。！？"  # noqa: RUF001
+_END = re.compile(
+    rf"[{_STOPS}{_WIDE_STOPS}\n]"  # A pattern that starts with one set is sought several times faster.
+    rf"(?:(?<=[{_STOPS}])(?<![{_STOPS}].)[{_STOPS}]*[{_CLOSERS}]*(?=\s)"
+    rf"|(?<=[{_WIDE_STOPS}])[{_WIDE_STOPS}]*[{_CLOSERS}]*"
+    rf"|(?<=\n)(?={_LIST_ITEM}))"
+)
 _ABBREVIATION = re.compile(
     r"(?:^|[\s(.])(?:[^\W\d]|Mrs?|Ms|Dr|Prof|St|Jr|Sr|[Ff]igs?|Eq|vs|cf|al|e\.g|i\.e|approx)\.$"
     r"|(?:^|\n)\s*\d\d?\.$"
