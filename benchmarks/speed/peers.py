@@ -4,7 +4,8 @@ import logging
 from pathlib import Path
 
 import numpy as np
-from asreview import ActiveLearningCycle, load_dataset
+import pandas as pd
+from asreview import ActiveLearningCycle
 from asreview.models.models import get_ai_config
 from sawmil.kernels import Linear
 from sawmil.nsk import NSK
@@ -79,7 +80,7 @@ class AsReview:
 
     def __init__(self, path: Path, truth: np.ndarray):
         self._cycle, self._truth = ActiveLearningCycle.from_meta(get_ai_config()["value"]), truth
-        self._features = self._cycle.transform(load_dataset(path).get_df())
+        self._features = self._cycle.transform(pd.read_csv(path))
         self._fit_and_rank(_labeled(truth, 2))
 
     def _fit_and_rank(self, labeled: np.ndarray) -> None:

@@ -77,12 +77,23 @@ class Rarity(Stored):
     def vectors(self, frequencies: Sparse, lengths: Floats | None = None) -> Sparse:
         """The rows weighted, and at unit length."""
         lengths = self.lengths(frequencies) if lengths is None else lengths
-        weighted = frequencies.data * self.of_all[frequencies.indices]
+        weighted = frequencies.data * self.of_all.take(frequencies.indices)
         return _with_values(frequencies, weighted / np.repeat(lengths, np.diff(frequencies.indptr)))
 
 
 def _with_values(rows: Sparse, values: Floats) -> Sparse:
     return csr_array((values, rows.indices, rows.indptr), shape=rows.shape)
+
+
+def _view(table: Sparse, rows: slice) -> Sparse:
+    """SciPy would copy them, whether it slices the table or is given a small part of its arrays."""
+    view, starts = (
+        csr_array((rows.stop - rows.start, table.shape[1])),
+        table.indptr[rows.start : rows.stop + 1],
+    )
+    values = slice(starts[0], starts[-1])
+    view.data, view.indices, view.indptr = table.data[values], table.indices[values], starts - starts[0]
+    return view
 
 
 def sparse_row(values: Floats) -> Sparse:
@@ -220,14 +231,20 @@ class TermSpace:
 
     def project(self, direction: Floats) -> Floats:
         """The product of each pool bag's vector with one that has a value for every feature."""
-        return np.asarray(self._frequencies @ (direction * self.rarity.of_all) / self._lengths)
+        table, weights = self._frequencies, direction * self.rarity.of_all
+        totals = self.snapshot.by_slices(lambda rows: _view(table, rows) @ weights, self._work)
+        return totals / self._lengths
 
-    def among(self, indices: Ints) -> tuple[Floats, Floats]:
-        """The cosine of each pair of the sorted bags, and their `places`. A new bag costs only its row."""
-        seen, cosines, places = self.snapshot.cache.get((self.key, "among")) or (
+    def among(self, indices: Ints, themed: bool = False) -> tuple[Floats, Floats]:
+        """The cosine of each pair of the sorted bags and, if `themed`, their `places`.
+
+        A new bag costs only its row.
+        """
+        key = self.key, "among", themed
+        seen, cosines, places = self.snapshot.cache.get(key) or (
             np.array([-1]),
             np.zeros((1, 1), np.float32),
-            np.zeros((1, len(self.themes.centre)), np.float32),
+            np.zeros((1, len(self.themes.centre) if themed else 0), np.float32),
         )
         rows = np.minimum(seen.searchsorted(indices), len(seen) - 1)
         cosines, places = cosines.take(rows, axis=0).take(rows, axis=1), places[rows]
@@ -236,6 +253,7 @@ class TermSpace:
             for some in (fresh[part] for part in slices(len(fresh), 4 * len(indices))):
                 cosines[:, some] = products(vectors, vectors[some])
                 cosines[some] = cosines[:, some].T
-                places[some] = self.themes(vectors[some])
-            self.snapshot.cache.put((self.key, "among"), (indices, cosines, places))
+                if themed:
+                    places[some] = self.themes(vectors[some])
+            self.snapshot.cache.put(key, (indices, cosines, places))
         return cosines, places

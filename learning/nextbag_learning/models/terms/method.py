@@ -99,8 +99,8 @@ class TermMethod(Method[TermScorer]):
 
     def _fit_exactly(self, problem: Problem, vectors: Sparse) -> Regression:
         count, positive, noise = len(problem.indices), problem.positive, noise_of(problem)
-        cosines, places = self.space.among(problem.indices)
         share = theme_weight(recipe_for(problem), count)
+        cosines, places = self.space.among(problem.indices, themed=share > 0)
         terms, boosts = self._boosts(problem, vectors)
         boosted = vectors[:, terms].toarray() * boosts
         kernel = cosines + share * places @ places.T + boosted @ boosted.T
@@ -116,10 +116,11 @@ class TermMethod(Method[TermScorer]):
             np.concatenate([noise, mixtures @ noise * problem.smile.bags / SHUFFLED_WEIGHT]),
         )
         weights = weights[:count] + weights[count:] @ mixtures
-        themes = share * weights @ places
-        offset = CONSTANT * weights.sum() - themes @ self.space.themes.centre
-        direction = vectors.T @ weights.astype(np.float32)
-        direction += self.space.themes.direction(themes, len(direction))
+        offset, direction = CONSTANT * weights.sum(), vectors.T @ weights.astype(np.float32)
+        if share:
+            themes = share * weights @ places
+            offset -= themes @ self.space.themes.centre
+            direction += self.space.themes.direction(themes, len(direction))
         direction[terms] += weights @ boosted * boosts
         # The factor's corner is that of the real bags alone: no shuffled bag stands in for one left out.
         return Regression(
