@@ -5,7 +5,7 @@ import os
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -30,12 +30,17 @@ def fresh_server(*options: str) -> Iterator[Server]:
 
 
 @contextlib.contextmanager
-def floor_server() -> Iterator[Server]:
-    """A server whose model does nothing."""
-    with fresh_server("--workers=0") as server:
+def server_with(*workers: Sequence[str]) -> Iterator[Server]:
+    with fresh_server("--workers=0") as server, contextlib.ExitStack() as stack:
         environment = clean_environment(NEXTBAG_DATA_DIR=str(server.data_dir))
-        with running(sys.executable, "-m", "benchmarks.speed.idle_worker", env=environment):
-            yield server
+        for command in workers:
+            stack.enter_context(running(*command, env=environment))
+        yield server
+
+
+def floor_server() -> contextlib.AbstractContextManager[Server]:
+    """A server whose model does nothing."""
+    return server_with([sys.executable, "-m", "benchmarks.speed.idle_worker"])
 
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:

@@ -5,10 +5,12 @@ import tempfile
 from pathlib import Path
 
 import nextbag
-from benchmarks.speed.harness import Run, fresh_server, seconds
+from benchmarks.speed.harness import PATIENCE_SECONDS, Run, seconds, server_with, upload
 from benchmarks.speed.pools import write_abstracts
 from benchmarks.speed.scorecard import beside, heading
+from tests.servers import NEXTBAG
 
+WORKER = *NEXTBAG, "worker", "--threads=1", "--log-level=warning"
 FILES = 48
 BATCH_SIZES = 1, 4, 16
 
@@ -20,7 +22,7 @@ def _described(folder: Path, name: str) -> tuple[float, float]:
     source, calls = nextbag.read(folder, featurizer=name), []
 
     def record(module, arguments, keywords, output):
-        if hasattr(output, "last_hidden_state") and hasattr(module, "main_input_name"):
+        if type(module).__name__ in ("Dinov2Model", "WhisperEncoder"):
             calls.append((module, keywords[module.main_input_name]))
 
     with torch.nn.modules.module.register_module_forward_hook(record, with_kwargs=True):
@@ -57,7 +59,8 @@ def two_workers(run: Run) -> None:
     with tempfile.TemporaryDirectory() as folder:
         write_abstracts(path := Path(folder, "abstracts.csv"), run.data_dir, count, run.seed)
         for workers in 2, 1:
-            with fresh_server(f"--workers={workers}", "--threads=1") as server:
+            with server_with(*[WORKER] * workers) as server:
+                upload(server, run.sival).next_query(wait=PATIENCE_SECONDS)  # by now the workers have started
                 imports = server.client().create_session().imports
                 times.append(seconds(lambda imports=imports: imports.wait(imports.start(path).id)))
                 assert next(iter(imports)).status == "done"

@@ -53,7 +53,7 @@ def large_bags(run: Run) -> None:
 
 
 def small_uploads(run: Run) -> None:
-    pool = run.digits(2500, 32, 32)
+    pool = DigitPool(max(200, 2500 // run.shrink), 32, 32, run.seed)
     heading(f"{pool.name}, uploaded one bag at a time")
     figures = []
     with fresh_server("--workers=1") as server, tempfile.TemporaryDirectory() as folder:
