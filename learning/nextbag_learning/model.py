@@ -25,10 +25,14 @@ from .pool.bags import Bags
 from .pool.cache import nbytes_of
 from .pool.limits import Limits
 from .pool.snapshot import Snapshot
+from .querying.field import LARGE_POOL, draw_field
 from .querying.instances import select_instances
 from .querying.strategies import STRATEGIES, Selection
 from .training import Labels, LabelTable, MarkTable, TrainingSet, group_numbers
-from .work import lazy
+from .work import interruptibly, lazy, map_in_order
+
+FEW_BAGS = 256
+"""Where the pool is not scored whole, so many show the scores' spread, or are explained on their own."""
 
 
 class Matches(NamedTuple):
@@ -62,6 +66,7 @@ class Model:
         universal = [index for index, problem in problems.items() if problem.positive.all()]
         self._problems = {index: problem for index, problem in problems.items() if index not in universal}
         self.trained = bool(self._problems)
+        self._narrows = self.trained and self._method.narrows and self.pool_size > LARGE_POOL
         self.described = list(self._descriptions)
         self.sought = [index for index in self.described if not counts[index]]
         scorers = self._boundaries() if self.trained else self._likenesses(universal)
@@ -80,7 +85,11 @@ class Model:
 
     def _boundaries(self) -> dict[int, Any]:
         unmet = {index: without_examples(self._descriptions[index], self.snapshot) for index in self.sought}
-        return {index: self._train(index) for index in self._problems} | unmet
+        # The first fit fills the caches. A large one must stay interruptible, which other threads are not.
+        first, *others = self._problems
+        threads = 1 if self._problems[first].is_large or self.snapshot.has_large else self.snapshot.threads
+        scorers = [self._train(first), *map_in_order(self._train, interruptibly(others), threads)]
+        return dict(zip(self._problems, scorers, strict=True)) | unmet
 
     def _likenesses(self, with_example: list[int]) -> dict[int, Any]:
         scorers: dict[int, Likeness] = dict(self._descriptions)
@@ -113,8 +122,12 @@ class Model:
         log_odds = None
         if self.trained:
             table = self._predictor.by_class(self._left_out, len(self._labels))
+            sampled = self.snapshot.sample.bags
             pool_scores = {
-                index: self._scores_of(index)[self.snapshot.sample.bags] for index in self._left_out
+                index: self._score_some(index, sampled[:FEW_BAGS])
+                if self._narrows
+                else self._scores_of(index)[sampled]
+                for index in self._problems
             }
             log_odds = calibrate(table, self._labels, pool_scores, self._predictor.exclusive)
         return CalibratedPredictor(**vars(self._predictor), log_odds=log_odds)
@@ -170,11 +183,26 @@ class Model:
 
     def margins(self) -> Floats:
         """Each pool bag's distance from the nearest boundary, or the gap between its top two classes."""
-        columns = [self._scores_of(index) for index in self._problems]
+        return self._margins([self._scores_of(index) for index in self._problems])
+
+    def field(self, n: int, free: Bools) -> tuple[Floats, Bools]:
+        """Margins for `n` queries, and the free bags that they hold for: all, or a sample of a large pool."""
+
+        def score(bags: Ints) -> Floats:
+            return np.array([self._score_some(index, bags) for index in self._problems])
+
+        rng = next(iter(self._problems.values())).rng
+        if not (drawn := self._narrows and draw_field(score, n, free, rng())):
+            return self.margins(), free
+        (bags, scores), margins, field = drawn, np.zeros(self.pool_size, np.float32), np.zeros_like(free)
+        margins[bags], field[bags] = self._margins(list(scores)), True
+        return margins, field
+
+    def _margins(self, columns: list[Floats]) -> Floats:
         if len(columns) == 1 or self.config.multi_label:
             nearest: Floats = reduce(np.minimum, map(np.abs, columns))
             return nearest
-        top, second = columns[0], np.full(self.pool_size, -np.inf, np.float32)
+        top, second = columns[0], np.full(len(columns[0]), -np.inf, np.float32)
         for column in columns[1:]:
             top, second = np.maximum(top, column), np.maximum(second, np.minimum(top, column))
         return top - second
@@ -190,9 +218,18 @@ class Model:
     def explain(self, indices: Iterable[int], class_index: int | None = None) -> list[Prediction]:
         """With `class_index`, the score, probability and key instances are that class's."""
         chosen = list(indices)
-        return self.predictor.describe(
-            self._table(chosen), (self.snapshot.pool[bag] for bag in chosen), class_index
-        )
+        return self._describe(self._table(chosen), chosen, class_index)
+
+    def _describe(self, table: Floats, chosen: list[int], about: int | None = None) -> list[Prediction]:
+        snapshot, bags = self.snapshot, map(self.snapshot.pool.__getitem__, chosen)
+        if not self.trained or not snapshot.has_large:
+            return self.predictor.describe(table, bags, about, threads=snapshot.threads)
+
+        def candidates(row: int, index: int) -> Ints | None:
+            scorer = self._predictor.scorers[index] if index in self._problems else None
+            return scorer and self._method.key_candidates(scorer, chosen[row])
+
+        return self.predictor.describe(table, bags, about, candidates=candidates)
 
     def predict(self, bags: Bags | Iterable[ArrayLike]) -> list[Prediction]:
         return self.predictor.predict(bags)
@@ -235,7 +272,7 @@ class Model:
             is_usual = self._labels.truth[:, index].mean() > 0.5
             columns[index] = np.where(np.isnan(column), 1 if is_usual else lowest, column)
         table = self._predictor.by_class(columns, len(chosen))
-        return self.predictor.describe(table, (self.snapshot.pool[bag] for bag in chosen))
+        return self._describe(table, chosen)
 
     def _unseen_scores(self, bags: Ints) -> dict[int, Floats]:
         rows = np.minimum(self.labeled.searchsorted(bags), len(self.labeled) - 1)
@@ -275,6 +312,7 @@ class Model:
             marks.places[marks.denies[:, index]],
             presumed,
             self._descriptions.get(index),
+            len(self.config.targets) > 1,
             STRATEGIES[self.config.strategy].seeks_all,
         )
 
@@ -290,6 +328,15 @@ class Model:
             self._pool_scores[index] = scores
         return self._pool_scores[index]
 
+    def _score_some(self, index: int, bags: Ints) -> Floats:
+        return self._method.score_some(self._predictor.scorers[index], bags)
+
+    def _column(self, index: int, rows: slice | list[int]) -> Floats:
+        is_unscored = self._narrows and index in self._problems and index not in self._pool_scores
+        if is_unscored and isinstance(rows, list) and 0 < len(rows) <= FEW_BAGS:
+            return self._score_some(index, np.array(rows))
+        return self._scores_of(index)[rows]
+
     def _table(self, rows: slice | list[int]) -> Floats:
-        columns = {index: self._scores_of(index)[rows] for index in self._predictor.scorers}
+        columns = {index: self._column(index, rows) for index in self._predictor.scorers}
         return self._predictor.by_class(columns, self.pool_size if isinstance(rows, slice) else len(rows))

@@ -32,16 +32,16 @@ SAME_AS = "="
 def flatten(path: str, value: Any, written: dict[int, str] | None = None) -> dict[str, Any]:
     """Named arrays: the kind of a `Stored` at `path`, and each of its fields at `path.field`.
 
-    `written` has the path of each `Stored` so far, by its id. One that comes again is only pointed to.
+    `written` has the path of each `Stored` and array so far, by its id. A repeat is only pointed to.
     """
     written = {} if written is None else written
     if isinstance(value, csr_array):
         parts = {f"{path}.{name}": np.asarray(getattr(value, name)) for name in SPARSE_PARTS}
         return {path: np.asarray(SPARSE), **parts}
+    if isinstance(value, Stored | np.ndarray) and (first := written.setdefault(id(value), path)) != path:
+        return {path: np.asarray(SAME_AS + first)}
     if not isinstance(value, Stored):
         return {path: np.asarray(value)}
-    if (first := written.setdefault(id(value), path)) != path:
-        return {path: np.asarray(SAME_AS + first)}
     arrays = {path: np.asarray(type(value).__name__)}
     for field in fields(value):
         arrays |= flatten(f"{path}.{field.name}", getattr(value, field.name), written)
@@ -49,11 +49,11 @@ def flatten(path: str, value: Any, written: dict[int, str] | None = None) -> dic
 
 
 def restore(path: str, arrays: Mapping[str, Any], read: dict[str, Any] | None = None) -> Any:
-    """`read` has each `Stored` so far, by its path."""
+    """`read` has each `Stored` and array so far, by its path."""
     read = {} if read is None else read
     array = arrays[path]
     if array.dtype.kind != "U":
-        return array if array.ndim else array.item()
+        return read.setdefault(path, array if array.ndim else array.item())
     if array.item() == SPARSE:
         *parts, shape = (arrays[f"{path}.{name}"] for name in SPARSE_PARTS)
         matrix = csr_array(tuple(parts), shape=tuple(shape))

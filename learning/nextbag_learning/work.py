@@ -1,7 +1,7 @@
 """Long work comes in blocks: it can be interrupted between them, and they can be spread over the cores."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -18,6 +18,7 @@ BLOCK_VALUES = 2**19
 BLOCKS_PER_THREAD = 3
 
 _check: ContextVar[Callable[[], object]] = ContextVar("check", default=lambda: None)
+_is_helper = ContextVar("is_helper", default=False)
 
 
 @contextmanager
@@ -35,6 +36,12 @@ def interruptible(check: Callable[[], object]) -> Iterator[None]:
 
 def allow_interruption() -> None:
     _check.get()()
+
+
+def interruptibly(items: Iterable[Item]) -> Iterator[Item]:
+    for item in items:
+        allow_interruption()
+        yield item
 
 
 def rows_per_block(work: int) -> int:
@@ -65,7 +72,7 @@ class lazy(Generic[Result]):
 
 @cache
 def _executor(threads: int) -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(threads)
+    return ThreadPoolExecutor(threads, initializer=lambda: _is_helper.set(True))
 
 
 def map_in_order(compute: Callable[[Item], Result], items: Iterator[Item], threads: int) -> Iterator[Result]:
@@ -74,7 +81,7 @@ def map_in_order(compute: Callable[[Item], Result], items: Iterator[Item], threa
     BLAS's own threads gain little on products this thin, and spin while idle. These sleep, so every worker
     on a machine can have all its cores.
     """
-    if threads == 1:
+    if threads == 1 or _is_helper.get():  # helpers that waited for each other would never finish
         yield from map(compute, items)
         return
     window = BLOCKS_PER_THREAD * threads

@@ -73,6 +73,8 @@ class Problem:
     presumed: Ints = field(default_factory=lambda: np.empty(0, np.int64))
     """Bags with no label that count as negatives, since each has a non-witness and no witness."""
     description: Likeness | None = None
+    has_siblings: bool = False
+    """Whether other classes are fitted to the same bags."""
     seeks_all: bool = False
     """Whether the aim is to find every positive, more than to draw a boundary."""
 
@@ -153,6 +155,8 @@ class Method(ABC, Generic[S]):
     """A model's recipe, applied to one snapshot. All that outlives a fit goes in the snapshot's cache."""
 
     Options: ClassVar[type[Any]]
+    narrows = False
+    """Whether a query may be chosen from a part of a large pool. Otherwise every bag is scored."""
 
     def __init__(self, options: Any, snapshot: Snapshot) -> None:
         self.options = options
@@ -169,6 +173,10 @@ class Method(ABC, Generic[S]):
     def score_some(self, scorer: S, indices: Ints) -> Floats:
         """Score a few pool bags. This reads their covers; a model that uses whole bags overrides it."""
         return np.concatenate([scorer.score(block) for block in self.snapshot.take(indices).blocks(256)])
+
+    def key_candidates(self, scorer: S, index: int) -> Ints | None:
+        """The sorted instances of a pool bag among which its key instances are sought, if not all."""
+        return None
 
     @abstractmethod
     def embed(self, scorer: S, indices: Ints) -> Floats:

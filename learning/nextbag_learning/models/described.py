@@ -128,7 +128,7 @@ class Described(Method[Any]):
 
     def __init__(self, method: Method[Any]) -> None:
         super().__init__(method.options, method.snapshot)
-        self._method = method
+        self._method, self.narrows = method, method.narrows
 
     def fit(self, problem: Problem) -> Solution[Any]:
         solution, positive = self._method.fit(problem), problem.positive
@@ -158,6 +158,9 @@ class Described(Method[Any]):
                 + scorer.second.score_pool(self.snapshot)[indices]
             )
         return self._method.score_some(scorer, indices)
+
+    def key_candidates(self, scorer: Scorer, index: int) -> Ints | None:
+        return self._method.key_candidates(scorer.first if isinstance(scorer, Sum) else scorer, index)
 
     def embed(self, scorer: Scorer, indices: Ints) -> Floats:
         return self._method.embed(scorer.first if isinstance(scorer, Sum) else scorer, indices)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import json
 import zipfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import chain, compress, groupby, islice, starmap
 from operator import itemgetter
 from os import PathLike
 from typing import IO, Any
@@ -15,11 +15,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit, softmax
 
-from ..arrays import Bools, Floats
+from ..arrays import Bools, Floats, Ints, ranges
 from ..pool.bags import Bags
 from ..pool.limits import Limits
 from ..stored import flatten, restore
-from ..work import rows_per_block
+from ..work import map_in_order, rows_per_block
 from .base import Scorer
 
 FORMAT = "nextbag-model"
@@ -171,36 +171,48 @@ class CalibratedPredictor(Predictor):
         bags = self._checked(bags)
         return self.describe(self.class_scores(bags), bags)
 
-    def _key_instances(self, shown: list[int], bags: Iterable[Floats]) -> Iterator[list[KeyInstance]]:
-        """Each bag's, for its class in `shown`. The negative class has no boundary, and so has none."""
-        for class_index, run in groupby(zip(shown, bags, strict=True), itemgetter(0)):
-            for block in _joined(bag for _, bag in run):
-                if class_index not in self.scorers:
-                    yield from ([] for _ in range(len(block)))
-                    continue
-                scores = self.scorers[class_index].score_within(self.limits.bags(block))
-                for own in np.split(scores, block.offsets[1:-1]):
-                    best = np.argsort(-own, kind="stable")[:KEY_INSTANCES]
-                    yield list(map(KeyInstance, best.tolist(), own[best].tolist()))
+    def _key_instances(self, class_index: int, block: Bags) -> list[list[KeyInstance]]:
+        """The negative class has no boundary, and so has none."""
+        if class_index not in self.scorers:
+            return [[] for _ in range(len(block))]
+        scores = self.scorers[class_index].score_within(self.limits.bags(block))
+        starts, counts = block.offsets[:-1], np.minimum(block.sizes, KEY_INSTANCES)
+        best = np.lexsort((-scores, np.repeat(starts, block.sizes)))[ranges(starts, counts)]
+        keys = map(KeyInstance, (best - np.repeat(starts, counts)).tolist(), scores[best].tolist())
+        return [list(islice(keys, count)) for count in counts.tolist()]
 
-    def describe(self, table: Floats, bags: Iterable[Floats], about: int | None = None) -> list[Prediction]:
-        """Predictions for bags with these class scores: of the class `about`, or each bag's top one."""
+    def describe(
+        self,
+        table: Floats,
+        bags: Iterable[Floats],
+        about: int | None = None,
+        *,
+        candidates: Callable[[int, int], Ints | None] = lambda row, class_index: None,
+        threads: int = 1,
+    ) -> list[Prediction]:
+        """Predictions for bags with these class scores: of the class `about`, or each bag's top one.
+
+        `candidates` may name the only instances of a row's bag that can be key to a class.
+        """
         if not self.scorers:
             return [Prediction(None, None, None, None, []) for _ in table]
-        probabilities, predicted = self.probabilities(table), self.predicted(table)
+        probabilities, predicted, rows = self.probabilities(table), self.predicted(table), table.tolist()
+        shown = [max(self.scorers, key=row.__getitem__) if about is None else about for row in rows]
+        kept = list(starmap(candidates, enumerate(shown)))
+        narrowed = (bag if own is None else bag[own] for bag, own in zip(bags, kept, strict=True))
+        runs = groupby(zip(shown, narrowed, strict=True), itemgetter(0))
+        blocks = ((index, block) for index, run in runs for block in _joined(bag for _, bag in run))
+        found = map_in_order(lambda each: self._key_instances(*each), blocks, threads)
         predictions = []
-        rows = table.tolist()
-        about_each = [max(self.scorers, key=row.__getitem__) if about is None else about for row in rows]
-        key_instances = self._key_instances(about_each, bags)
-        for row, (scores, shown) in enumerate(zip(rows, about_each, strict=True)):
-            names = [name for name, chosen in zip(self.classes, predicted[row], strict=True) if chosen]
+        for row, keys in enumerate(chain.from_iterable(found)):
+            names, own = list(compress(self.classes, predicted[row].tolist())), kept[row]
             predictions.append(
                 Prediction(
-                    scores[shown],
-                    dict(zip(self.classes, scores, strict=True)) if self.positive_class is None else None,
+                    rows[row][shown[row]],
+                    dict(zip(self.classes, rows[row], strict=True)) if self.positive_class is None else None,
                     None if not self.trained else names if self.multi_label else names[0],
-                    None if probabilities is None else float(probabilities[row, shown]),
-                    next(key_instances),
+                    None if probabilities is None else float(probabilities[row, shown[row]]),
+                    keys if own is None else [KeyInstance(int(own[key.index]), key.score) for key in keys],
                 )
             )
         return predictions

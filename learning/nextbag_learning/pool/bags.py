@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -59,11 +60,11 @@ class Bags:
         return len(self.offsets) - 1
 
     def __getitem__(self, index: int) -> Rows:
-        index = range(len(self))[index]
+        index += len(self) if index < 0 else 0
         return self.instances[self.offsets[index] : self.offsets[index + 1]]
 
     def __iter__(self) -> Iterator[Rows]:
-        return (self[index] for index in range(len(self)))
+        return (self.instances[start:stop] for start, stop in pairwise(self.offsets.tolist()))
 
     @property
     def width(self) -> int:
@@ -216,10 +217,13 @@ class Pool:
 
     def take(self, indices: Ints) -> Bags:
         """A copy of the chosen bags, in the order given."""
-        if len(segments := self._layout[1]) == 1:
-            allow_interruption()
+        allow_interruption()
+        starts, segments = self._layout
+        if len(segments) == 1:
             return segments[0].take(indices)
-        return Bags.join([self[index] for index in indices.tolist()])
+        owners = np.searchsorted(starts, indices, "right") - 1
+        places = zip(owners.tolist(), (indices - np.take(starts, owners)).tolist(), strict=True)
+        return Bags.join([segments[owner][place] for owner, place in places])
 
 
 def _with_small_ones_joined(segments: Sequence[Bags]) -> Iterator[Bags]:

@@ -56,7 +56,7 @@ class Ranker(Protocol):
     @property
     def has_only_examples(self) -> bool: ...
     def scores(self, class_index: int | None = None) -> Floats: ...
-    def margins(self) -> Floats: ...
+    def field(self, n: int, free: Bools) -> tuple[Floats, Bools]: ...
     def embed(self, indices: Ints) -> Floats: ...
 
 
@@ -110,7 +110,8 @@ class SimpleMargin(Guided):
             free[cheapest(-model.scores(), max(0, passed), free)] = False
         if not model.trained:
             return cold_start(model, n, free, taken)
-        return Selection(diverse_batch(model.margins(), model.embed, n, free, taken), "margin")
+        margins, field = model.field(n, free)
+        return Selection(diverse_batch(margins, model.embed, n, field, taken), "margin")
 
 
 class MostPositive(Guided):
@@ -163,6 +164,9 @@ def at_random(model: Ranker, n: int, free: Bools) -> list[int]:
 
 
 def cheapest(costs: Floats, n: int, free: Bools) -> Ints:
+    if np.count_nonzero(free) < len(free) // 4:
+        bags = np.flatnonzero(free)
+        return bags[smallest(costs[bags], n)]
     best = smallest(np.where(free, costs, np.inf), n)
     return best[free[best]]
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ...arrays import Bools, Floats, Ints
+from ...arrays import Bools, Floats, Ints, smallest
 from ...pool.bags import Bags
 from ...pool.reduction import EXACT_SIZE, covered
-from ...work import lazy, slices
+from ...work import lazy
 from ..base import Method, Problem, Scorer, Solution
 from ..svm import solve_large_svm, solve_svm
 from .detector import train_detector
@@ -34,6 +35,13 @@ GRID_FEATURES = 48
 GRID_INSTANCES = 16
 """The detector serves a pool as wide as an embedding, or a narrower one whose median bag is this large."""
 
+SHARED_KERNEL_VALUES = 2**24
+"""Up to this size, the kernel of the pool with the labeled bags is computed once for all classes."""
+
+HUGE_BAG = 2048
+KEY_CELLS, KEY_MEMBERS = 8, 32
+"""In a larger bag, key instances are sought among so many members of so many cells of its cover."""
+
 
 @dataclass(frozen=True, eq=False)
 class AutoScorer(Scorer):
@@ -47,22 +55,27 @@ class AutoScorer(Scorer):
     set_weights: Floats
     extent_kernel: ExtentKernel
     support: Floats
+    """Several classes share one, of which each gives only a part a weight."""
     support_weights: Floats
     bias: float
     flags: Flags = field(default_factory=Flags.none)
 
-    def decide(self, found: Floats, sets: Floats, extents: Floats) -> Floats:
-        """The score of bags with these features from the finder, set features and raw extents."""
+    def decide(self, found: Floats, sets: Floats, extents: Floats, kernel: Floats | None = None) -> Floats:
+        """The score of bags with these features from the finder, set features and raw extents.
+
+        `kernel` is that of the extents with the support, if it is known.
+        """
         scores: Floats = found @ self.prototype_weights
         scores += sets @ self.set_weights + self.bias
-        scores += self._extent_scores(extents)
+        scores += self._extent_scores(extents) if kernel is None else kernel @ self.support_weights
         if len(self.flags.features):
             scores += self.flags(extents).sum(axis=1)
         return scores
 
     @lazy
     def _extent_scores(self) -> Callable[[Floats], Floats]:
-        return self.extent_kernel.weighted_sum(self.support, self.support_weights)
+        used = self.support_weights != 0
+        return self.extent_kernel.weighted_sum(self.support[used], self.support_weights[used])
 
     def score(self, bags: Bags) -> Floats:
         small = covered(bags, self.seed, self.sphere.cover)
@@ -73,14 +86,32 @@ class AutoScorer(Scorer):
 
     def score_instances(self, instances: Floats) -> Floats:
         """The score of a bag that holds the instance alone."""
-        alone = Bags(instances, np.arange(len(instances) + 1))
-        return np.concatenate([self.score(block) for block in alone.blocks(3 * alone.width)])
+        blocks = Bags.each_alone(instances).blocks(3 * instances.shape[1])
+        return np.concatenate([self._score_alone(block) for block in blocks])
+
+    def _score_alone(self, alone: Bags) -> Floats:
+        points = self.sphere.bags(alone)
+        kinds, allowances = self.landmarks.locate(points.instances)
+        found = self.prototypes.of_bags(alone, points, allowances)
+        return self.decide(found, self.set_features(kinds), np.tile(alone.instances, 3))
+
+
+def _gram(features: Floats, kernel: Floats, mixtures: Floats) -> Floats:
+    """The products of the features of real and shuffled bags, plus a kernel that the shuffled ones mix."""
+    gram, count, mixed = features @ features.T, len(kernel), mixtures.astype(np.float32) @ kernel
+    gram[:count, :count] += kernel
+    gram[count:, :count] += mixed
+    gram[:count, count:] += mixed.T
+    gram[count:, count:] += (mixed @ mixtures.T + mixtures @ mixed.T) / 2
+    return np.asarray(gram)
 
 
 class AutoMethod(Method[AutoScorer]):
     @dataclass(frozen=True)
     class Options:
         """There is nothing to tune."""
+
+    narrows = True
 
     @lazy
     def space(self) -> SphereSpace:
@@ -89,6 +120,11 @@ class AutoMethod(Method[AutoScorer]):
     @lazy
     def summaries(self) -> Summaries:
         return Summaries(self.space)
+
+    @lazy
+    def _shared_supports(self) -> WeakKeyDictionary[AutoScorer, Ints]:
+        """The bags that are a scorer's support, if it shares them with other classes."""
+        return WeakKeyDictionary()
 
     def _find_witnesses(self, problem: Problem) -> Finding:
         snapshot, space = self.snapshot, self.space
@@ -102,39 +138,36 @@ class AutoMethod(Method[AutoScorer]):
         return finding.beside(train_prototypes(space, problem)) if size > EXACT_SIZE else finding
 
     def fit(self, problem: Problem) -> Solution[AutoScorer]:
-        summaries, count, basis = self.summaries, len(problem.indices), problem.basis
+        summaries, count = self.summaries, len(problem.indices)
         finding = self._find_witnesses(problem)
         shares = np.array([finding.weight, EXTENT_WEIGHT, SET_WEIGHT])
         witness_share, extent_share, set_share = (shares / shares.sum()).tolist()
-        found, extents = finding.features, summaries.extents(problem.indices)
-        sets = summaries.sets[problem.indices].astype(np.float64)
-        flags = summaries.flags(summaries.raw_extents[problem.indices])
-        linear = np.hstack([witness_share**0.5 * found, flags])
+        found, (extents, sets, flags) = finding.features, summaries.of_some(problem.indices)
+        linear = np.hstack([witness_share**0.5 * found, flags, set_share**0.5 * sets])
 
-        def unshuffled_kernels(rows: slice) -> Floats:
-            kernel: Floats = linear[rows] @ linear[basis].T
-            kernel += extent_share * summaries.extent_kernel(extents[rows], extents[basis])
+        def kernels(rows: slice) -> Floats:
+            kernel: Floats = linear[rows] @ linear[problem.basis].T
+            kernel += extent_share * summaries.extent_kernel(extents[rows], extents[problem.basis])
             return kernel
 
-        def all_kernels(rows: slice) -> Floats:
-            return np.asarray(unshuffled_kernels(rows) + set_share * sets[rows] @ sets[basis].T)
-
         if problem.is_large:
-            svm = plain = solve_large_svm(all_kernels, basis, problem.positive, COST)
+            svm = plain = solve_large_svm(kernels, problem.basis, problem.positive, COST)
             mixtures: Floats = np.empty((0, count))
         else:
             shuffled_sets, mixtures, shuffled_positive = self._shuffle(problem)
-            gram = np.concatenate([unshuffled_kernels(rows) for rows in slices(count, count)])
-            mixed, sets = mixtures @ gram, np.vstack([sets, shuffled_sets])
-            gram = np.block([[gram, mixed.T], [mixed, mixed @ mixtures.T]]) + set_share * sets @ sets.T
-            gram = (gram + gram.T) / 2
+            shuffled = np.hstack([mixtures @ linear[:, : -sets.shape[1]], set_share**0.5 * shuffled_sets])
+            gram = _gram(
+                np.vstack([linear, shuffled]), extent_share * summaries.among(problem.indices), mixtures
+            )
             costs = np.repeat([COST, COST * SHUFFLED_WEIGHT], [count, len(mixtures)])
             svm = solve_svm(gram, np.concatenate([problem.positive, shuffled_positive]), costs)
             # Shuffled bags would stand in for a bag that calibration leaves out, so it gets an SVM without.
             plain = solve_svm(gram[:count, :count], problem.positive, COST) if len(mixtures) else svm
+            sets = np.vstack([sets, shuffled_sets])
 
         weights = svm.weights[:count] + svm.weights[count:] @ mixtures
         used = weights != 0
+        is_shared = problem.has_siblings and not problem.is_large
         scorer = AutoScorer(
             self.space.transform,
             self.snapshot.seed,
@@ -144,11 +177,13 @@ class AutoMethod(Method[AutoScorer]):
             summaries.set_features,
             (set_share * svm.weights @ sets).astype(np.float32),
             summaries.extent_kernel,
-            extents[used],
-            (extent_share * weights[used]).astype(np.float32),
+            extents if is_shared else extents[used],
+            (extent_share * (weights if is_shared else weights[used])).astype(np.float32),
             svm.bias,
             summaries.flags.weighted(weights @ flags),
         )
+        if is_shared:
+            self._shared_supports[scorer] = problem.indices
         excess = found - finding.unseen_features
         return Solution(scorer, plain, plain.fitted - excess @ (witness_share * plain.weights @ found))
 
@@ -161,21 +196,32 @@ class AutoMethod(Method[AutoScorer]):
         features, count = self.summaries.set_features, len(problem.indices)
         if not problem.smile.bags:
             return np.empty((0, len(features.centre))), np.empty((0, count)), np.empty(0, bool)
-        kinds = self.space.kinds_of(problem.indices)
+        kinds = self.summaries.kinds_of(problem.indices)
         shuffled = problem.shuffle(kinds)
         return features(shuffled.mean_of(kinds.instances)), shuffled.mixtures(kinds.sizes), shuffled.positive
 
     def score_pool(self, scorer: AutoScorer) -> Floats:
         sets, extents = self.summaries.sets, self.summaries.raw_extents
         found = scorer.prototypes.of_pool(self.space)
+        shared = self._shared_supports.get(scorer)
+        if shared is not None and len(shared) * len(sets) <= SHARED_KERNEL_VALUES:
+            return scorer.decide(found(slice(None)), sets, extents, self.summaries.to_pool(shared))
         return self.snapshot.by_slices(
             lambda rows: scorer.decide(found(rows), sets[rows], extents[rows]),
-            work=max(len(scorer.support), extents.shape[1], sets.shape[1]),
+            work=max(np.count_nonzero(scorer.support_weights), extents.shape[1], sets.shape[1]),
         )
 
     def score_some(self, scorer: AutoScorer, indices: Ints) -> Floats:
         found = scorer.prototypes.of_some(self.space, indices)
         return scorer.decide(found, self.summaries.sets[indices], self.summaries.raw_extents[indices])
+
+    def key_candidates(self, scorer: AutoScorer, index: int) -> Ints | None:
+        """Of a huge bag, some members of the cells whose stand-ins score highest."""
+        if self.snapshot.sizes[index] <= HUGE_BAG:
+            return None
+        stand_ins, cells = self.space.snapshot.divided(index)
+        best = smallest(-scorer.score_instances(stand_ins), KEY_CELLS)
+        return np.sort(np.concatenate([np.flatnonzero(cells == cell)[:KEY_MEMBERS] for cell in best]))
 
     def embed(self, scorer: AutoScorer, indices: Ints) -> Floats:
         return self.summaries.sets[indices]

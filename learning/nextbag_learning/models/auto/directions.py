@@ -6,9 +6,10 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.special import expit
 
-from ...arrays import Bools, Floats, Ints, smallest
+from ...arrays import Bools, Floats, Ints, digest, smallest
 from ...pool.bags import Bags
 from ...pool.geometry import squared_norms, unit_rows
 from ...pool.reduction import EXACT_SIZE
@@ -67,8 +68,8 @@ def soft_maxima(bags: Bags, responses: Floats) -> Floats:
 def _attended(bags: Bags, responses: Floats) -> tuple[Floats, Floats]:
     """Each bag's mean instance, weighted by their shares in its soft maximum, and that maximum."""
     maxima = soft_maxima(bags, responses)
-    shares = Bags(np.exp(responses - np.repeat(maxima, bags.sizes)), bags.offsets)
-    return np.array([own @ bag / len(bag) for own, bag in zip(shares, bags, strict=True)]), maxima
+    shares = np.exp(responses - np.repeat(maxima + np.log(bags.sizes, dtype=np.float32), bags.sizes))
+    return csr_array((shares, np.arange(len(shares)), bags.offsets)) @ bags.instances, maxima
 
 
 def contrast_of(positive: Bools) -> Floats:
@@ -100,8 +101,14 @@ class Teacher:
 
         Marks guide only the first, so where the whole bag tells they can spoil no more than that one.
         """
+        # Among many labels, most new ones leave a class's teaching bags as they were.
+        taught = problem.indices, problem.positive, problem.presumed, problem.witnesses, problem.non_witnesses
+        key = self._key, "lessons", *map(digest, taught)
+        return self._snapshot.cache.memo(key, lambda: self._teach(problem))
+
+    def _teach(self, problem: Problem) -> list[Lesson]:
         bags = self._take(problem.indices)
-        for row in np.flatnonzero(problem.positive).tolist():
+        for row in np.flatnonzero(problem.positive & np.isin(problem.indices, problem.non_witnesses[:, 0])):
             bags[row][self._denied(problem, problem.indices[row])] = 0
         start = self._towards_oddities(problem.of_rows(some_of_each_side(problem, STARTING_BAGS)))
         lessons = [self._refine(start, problem, bags, self._marked(problem))]

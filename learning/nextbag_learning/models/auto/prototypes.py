@@ -11,6 +11,7 @@ from ...arrays import Bools, Floats, Ints, ranges, smallest
 from ...pool.bags import Bags
 from ...pool.reduction import EXACT_SIZE
 from ..base import Problem
+from .landmarks import LANDMARKS
 from .space import SphereSpace, nearest_on_sphere
 from .summaries import REFERENCE_BAGS
 from .witnesses import Finder, Finding
@@ -55,7 +56,13 @@ class Prototypes(Finder):
         return self.features(nearest_on_sphere(points, allowances, self.points))
 
     def of_some(self, space: SphereSpace, indices: Ints) -> Floats:
-        return self.features(space.to_some(indices, self.points))
+        if space.snapshot.has_large:
+            return self.features(space.to_some(indices, self.points))
+        # Few of these bags will come again, so nothing is cached for them.
+        blocks = space.take(indices).blocks(LANDMARKS)
+        return np.vstack(
+            [self.of_bags(each, each, space.landmarks.locate(each.instances)[1]) for each in blocks]
+        )
 
     def of_pool(self, space: SphereSpace) -> Callable[[slice], Floats]:
         columns = space.to_pool(self.sources.tolist())

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...arrays import Floats, Ints
 from ...pool.bags import Bags
-from ...pool.reduction import cover
+from ...pool.reduction import EXACT_SIZE, cover
 from ...pool.snapshot import PoolBlock, Reducer, Snapshot
 from ...pool.space import Space
 from .landmarks import Landmarks
@@ -23,11 +23,16 @@ class _CoveredOnSphere(Snapshot):
         self._sphere = sphere
 
     def bag(self, index: int, reduce: Reducer = cover) -> Floats:
-        return super().bag(index, self._sphere.cover)
+        return self.whole(index) if self.sizes[index] <= EXACT_SIZE else self.divided(index)[0]
+
+    def divided(self, index: int) -> tuple[Floats, Ints]:
+        key = self.key, "divided", index
+        return self.cache.memo(key, lambda: self._sphere.divide(self.whole(index), self.seed))
 
 
 class SphereSpace(Space):
     transform: Sphere
+    snapshot: _CoveredOnSphere
 
     def __init__(self, snapshot: Snapshot) -> None:
         super().__init__(snapshot, "sphere", fit_sphere)

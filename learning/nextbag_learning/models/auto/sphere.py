@@ -68,7 +68,10 @@ class Sphere(Transform):
         return points
 
     def cover(self, bag: Floats, seed: int) -> Floats:
-        """Stand-ins for a large bag: its outliers, and the means of small cells that hold the rest.
+        return self.divide(bag, seed)[0]
+
+    def divide(self, bag: Floats, seed: int) -> tuple[Floats, Ints]:
+        """Stand-ins for a large bag, and each instance's: its outliers, and the means of cells of the rest.
 
         Cells are found along the leading directions only. That is cheap, and it gives a rare kind of instance
         a cell where a search in all directions would give one to the noisiest. The outliers are there for a
@@ -83,8 +86,7 @@ class Sphere(Transform):
         remoteness[sample] = -1
         cells = _cells(points, sample, smallest(-remoteness, OUTLIERS))
         means = pooled_mean(centred, np.argsort(cells, kind="stable"), offsets_of(np.bincount(cells)))
-        stand_ins: Floats = means + middle + self.centre
-        return stand_ins
+        return means + middle + self.centre, cells.astype(np.uint8)
 
 
 def _cells(points: Floats, sample: Ints, outliers: Ints) -> Ints:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 from scipy.linalg import block_diag
@@ -13,10 +14,12 @@ from ...pool.bags import Bags
 from ...pool.geometry import Transform, rbf, squared_norms
 from ...pool.snapshot import PoolBlock, Snapshot
 from ...stored import Stored
-from ...work import lazy
+from ...work import lazy, slices
 from .flags import Flags
 from .space import SphereSpace
 from .sphere import feature_scale
+
+T = TypeVar("T")
 
 REFERENCE_BAGS = 128
 """A seeded sample of the pool, which says what an ordinary bag is like."""
@@ -155,8 +158,51 @@ class Summaries:
     def raw_extents(self) -> Floats:
         return pool_extents(self._snapshot)
 
-    def extents(self, indices: Ints) -> Floats:
+    def extents(self, indices: Ints | slice) -> Floats:
         return self.extent_kernel.transform(self.raw_extents[indices])
+
+    def _latest(self, name: str, of: object, compute: Callable[[], T]) -> T:
+        """What the classes of one model share. The next labels make it useless, so only one is kept."""
+        key = self._space.key, name
+        known: tuple[object, T] | None = self._snapshot.cache.get(key)
+        if known is None or known[0] != of:
+            self._snapshot.cache.put(key, known := (of, compute()))
+        return known[1]
+
+    def of_some(self, indices: Ints) -> tuple[Floats, Floats, Floats]:
+        """Their extents, set features and flags."""
+
+        def summarize() -> tuple[Floats, Floats, Floats]:
+            sets = self.sets[indices].astype(np.float64)
+            return self.extents(indices), sets, self.flags(self.raw_extents[indices])
+
+        return self._latest("summaries", indices.tobytes(), summarize)
+
+    def kinds_of(self, indices: Ints) -> Bags:
+        return self._latest("kinds", indices.tobytes(), lambda: self._space.kinds_of(indices))
+
+    def among(self, indices: Ints) -> Floats:
+        """Their extent kernel."""
+
+        def compare() -> Floats:
+            extents, count = self.of_some(indices)[0], len(indices)
+            gram = np.concatenate(
+                [self.extent_kernel(extents[rows], extents) for rows in slices(count, count)]
+            )
+            return (gram + gram.T) / 2
+
+        return self._latest("among", indices.tobytes(), compare)
+
+    def to_pool(self, indices: Ints) -> Floats:
+        """(pool bags, these): the extent kernel."""
+
+        def compare() -> Floats:
+            extents = self.of_some(indices)[0]
+            return self._snapshot.by_slices(
+                lambda rows: self.extent_kernel(self.extents(rows), extents), len(indices)
+            )
+
+        return self._latest("extents to pool", (indices.tobytes(), self._snapshot.size), compare)
 
     @lazy
     def sets(self) -> Floats:
