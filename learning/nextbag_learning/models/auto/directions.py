@@ -108,7 +108,8 @@ class Teacher:
 
     def _teach(self, problem: Problem) -> list[Lesson]:
         bags = self._take(problem.indices)
-        for row in np.flatnonzero(problem.positive & np.isin(problem.indices, problem.non_witnesses[:, 0])):
+        has_denials = problem.positive & np.isin(problem.indices, problem.non_witnesses[:, 0])
+        for row in np.flatnonzero(has_denials).tolist():
             bags[row][self._denied(problem, problem.indices[row])] = 0
         start = self._towards_oddities(problem.of_rows(some_of_each_side(problem, STARTING_BAGS)))
         lessons = [self._refine(start, problem, bags, self._marked(problem))]
