@@ -2,6 +2,8 @@
 
 import argparse
 import sys
+import traceback
+from functools import partial
 from pathlib import Path
 
 from benchmarks.speed import importing, paths, rounds, shapes
@@ -25,5 +27,11 @@ parser.add_argument("--shrink", type=int, default=1, help="divides the large poo
 arguments = parser.parse_args()
 
 run = Run(arguments.data_dir, arguments.seed, arguments.shrink)
+failed = []
 for name in arguments.parts:
-    print(f"({name} took {seconds(lambda name=name: PARTS[name](run)):.0f} s)", file=sys.stderr)
+    try:
+        print(f"({name} took {seconds(partial(PARTS[name], run)):.0f} s)", file=sys.stderr)
+    except Exception:  # the other parts are still worth having
+        traceback.print_exc()
+        failed.append(name)
+sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)

@@ -8,7 +8,7 @@ from benchmarks.speed.harness import PATIENCE_SECONDS, Campaign, milliseconds
 from benchmarks.speed.pools import DigitPool
 from nextbag import Session
 
-SEARCH = "a search by example"
+SEARCH = "Search by example"
 ROUNDS = 20
 
 
@@ -34,8 +34,8 @@ def guiding_times(campaign: Campaign, pool: DigitPool) -> dict[str, float]:
         shows = pool.witnesses[int(query.bag_id), query.instance]
         return {"marks": [{"instance": query.instance, "label": bool(shows)}]}
 
-    times = {SEARCH: search_time(session), "a bag's heat map": heat_map_time(session)}
-    times["a round with marks"] = campaign.rounds(ROUNDS, say=with_a_mark).mean()
+    times = {SEARCH: search_time(session), "A bag's heat map": heat_map_time(session)}
+    times["Round with marks"] = campaign.rounds(ROUNDS, say=with_a_mark).mean()
     session.release()
     session.update(ask="instances")
-    return times | {"a round about an instance": campaign.rounds(ROUNDS, say=about_the_instance).mean()}
+    return times | {"Round about an instance": campaign.rounds(ROUNDS, say=about_the_instance).mean()}

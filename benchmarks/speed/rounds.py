@@ -46,39 +46,37 @@ def _measure(server: Server, pool: DigitPool, uploaded: nextbag.Session, model: 
 
 def large(run: Run) -> None:
     pool = run.digits(100_000, 32, 64)
-    heading(f"{pool.name}, beside the peers")
     tenth, figures, small = pool.tenth(), {}, {}
-    activeml, afresh = peers.activeml_margin(pool), peers.milic_afresh(pool)
-    paused_floor = run.floor(THINKING_ROUNDS, THINKING_SECONDS)
     with fresh_server("--workers=1") as server:
         uploaded, uploaded_tenth = upload(server, pool), upload(server, tenth)
         for model in MODELS:
             small_campaign, small[model] = _measure(server, tenth, uploaded_tenth, model)
-            campaign, figures[model] = _measure(server, pool, uploaded, model)
-            usual, case = figures[model][ROUND], f"`{model}`"
-            peer = ("scored afresh", afresh) if model == "milic" else ("scikit-activeml", activeml)
-            beside(f"{case}, round", usual, *peer)
-            paused = campaign.rounds(THINKING_ROUNDS, THINKING_SECONDS).mean()
-            beside(f"{case}, round after a pause", paused, "the floor after a pause", paused_floor)
+            campaign, own = _measure(server, pool, uploaded, model)
+            own[PAUSED] = campaign.rounds(THINKING_ROUNDS, THINKING_SECONDS).mean()
             server.part("worker")[0].kill()
-            note(f"{case}, round after `kill -9` of the only worker", campaign.rounds(1)[0])
+            own["Round after `kill -9` of the only worker"] = campaign.rounds(1)[0]
             if model == "auto":
-                reads = read_times(server, campaign, pool)
-                figures[model] |= guiding_times(campaign, pool)
+                own |= read_times(server, campaign, pool) | guiding_times(campaign, pool)
                 small[model] |= guiding_times(small_campaign, tenth)
-                beside(f"{case}, {SEARCH}", figures[model][SEARCH], "a round", usual)
-                campaign = Campaign.on(server, pool, uploaded, model=model)
-            beside(f"{case}, round at 1,000 labels", campaign.mean_round(1000, 10), "100 labels", usual)
-
-    heading(f"{pool.name}, beside a tenth of the bags")
-    for model in MODELS:
-        for name, value in figures[model].items():
-            beside(
-                f"`{model}`, {name}", value, "a tenth", small[model][name], "MB" if name == MEMORY else "ms"
-            )
-    heading(f"{pool.name}, reads with `auto`")
-    for name, value in reads.items():
-        note(name, value)
+                search = Campaign.on(server, pool, uploaded, strategy="most_positive")
+                own["Round with `most_positive`"] = search.mean_round(100, 10)
+                campaign = Campaign.on(server, pool, uploaded)
+            figures[model] = {ROUND: own[ROUND], "Round at 1,000 labels": campaign.mean_round(1000, 10)} | own
+    grid(
+        f"{pool.name}, and a tenth of its bags",
+        {
+            f"`{model}`{size}": of[model]
+            for model in MODELS
+            for size, of in (("", figures), (", a tenth", small))
+        },
+    )
+    heading(pool.name)
+    activeml, paused_floor = peers.activeml_margin(pool), run.floor(THINKING_ROUNDS, THINKING_SECONDS)
+    beside("`auto`, round", figures["auto"][ROUND], "scikit-activeml", activeml)
+    beside("`nsk`, round", figures["nsk"][ROUND], "scikit-activeml", activeml)
+    beside("`milic`, round", figures["milic"][ROUND], "scored afresh", peers.milic_afresh(pool))
+    beside("`auto`, round after a pause", figures["auto"][PAUSED], "the floor after a pause", paused_floor)
+    beside("`auto`, search by example", figures["auto"][SEARCH], "a round", figures["auto"][ROUND])
 
 
 def million(run: Run) -> None:
@@ -146,10 +144,11 @@ def sival(run: Run) -> None:
                 times[model, 1000].append(campaign.mean_round(1000, 6))
             times["sawmil"].append(peers.sawmil_nsk(pool))
     mean = {case: np.mean(each) for case, each in times.items()}
-    for model in MODELS:
-        beside(f"`{model}`, round", mean[model], "the floor", mean["floor"])
-        beside(f"`{model}`, round at 1,000 labels", mean[model, 1000], "100 labels", mean[model])
-    beside("`nsk`, round", mean["nsk"], "sawmil", mean["sawmil"])
+    columns = {
+        f"`{model}`": {ROUND: mean[model], "Round at 1,000 labels": mean[model, 1000]} for model in MODELS
+    }
+    others = {name: {ROUND: mean[name]} for name in ("floor", "sawmil")}
+    grid(f"SIVAL, over {SIVAL_CLASSES} classes", columns | others)
 
 
 def _team_round(campaigns: list[Campaign], annotators: int) -> float:
