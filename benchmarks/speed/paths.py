@@ -27,7 +27,7 @@ from benchmarks.speed.harness import (
     upload,
 )
 from benchmarks.speed.pools import DigitPool, as_bags
-from benchmarks.speed.scorecard import beside, heading, note
+from benchmarks.speed.scorecard import beside, grid, heading, note
 from nextbag import Bag, Media, Session
 from nextbag.limits import ANSWERS_PER_CALL
 from nextbag.transport import in_slices
@@ -40,20 +40,16 @@ MEMORY_CAP_BYTES = 1024**3
 SMALL_CACHE_MB = 64
 
 
-def read_times(server: Server, campaign: Campaign, pool: DigitPool) -> dict[str, float]:
-    session, http, new = campaign.session, server.http(), list(islice(as_bags(pool), 100))
-    listing, command = f"/v1/sessions/{session.id}/bags", [*NEXTBAG, "ranking", session.id]
+def read_times(campaign: Campaign, pool: DigitPool) -> dict[str, float]:
+    session, new = campaign.session, list(islice(as_bags(pool), 100))
     with tempfile.TemporaryDirectory() as folder:
         return {
             name: 1000 * seconds(read, repeats)
             for name, read, repeats in (
                 ("Status", session.status, 20),
-                ("100 bags listed, HTTP", lambda: http.get(listing).raise_for_status(), 20),
                 ("Top 100 ranked", session.ranking, 10),
-                ("Top 20 ranked, CLI", lambda: subprocess.check_output(command, env=server.environment()), 3),
                 ("100 new bags predicted", lambda: session.predict(new), 10),
-                ("Progress, the first time", session.progress, 1),
-                ("Progress, again", session.progress, 5),
+                ("Progress", session.progress, 1),
                 ("Parquet export", lambda: session.export(f"{folder}/out.parquet"), 1),
                 ("CSV export", lambda: session.export(f"{folder}/out.csv"), 1),
                 ("Backup", lambda: session.backup(f"{folder}/backup.tar"), 1),
@@ -176,14 +172,15 @@ def memory(run: Run) -> None:
     with fresh_server("--workers=1", "--cache-mb=512") as server:
         [worker] = server.part("worker")
         worker.rlimit(resource.RLIMIT_DATA, (MEMORY_CAP_BYTES, MEMORY_CAP_BYTES))
-        uploaded = upload(server, pool)
+        uploaded, columns = upload(server, pool), {}
         for model in MODELS:
-            campaign, case = Campaign.on(server, pool, uploaded, model=model), f"{pool.name}, `{model}`"
-            note(f"{case}, round under a 1 GiB cap", campaign.mean_round(100, 10))
+            campaign = Campaign.on(server, pool, uploaded, model=model)
+            usual = campaign.mean_round(100, 10)
             touched = _touched_megabytes(worker, lambda campaign=campaign: campaign.rounds(1))
-            beside(f"{case}, features read in a round", touched, "the pool", pool.megabytes, "MB")
+            columns[f"`{model}`"] = {"Round": usual, "Features read in a round, MB": touched}
             campaign.session.delete()
         assert server.part("worker") == [worker], "The worker died under the cap."
+    grid(f"{pool.name} in float16, {pool.megabytes:,.0f} MB, on a worker capped at 1 GiB", columns)
 
 
 def startup(run: Run) -> None:

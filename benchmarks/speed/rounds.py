@@ -28,13 +28,13 @@ from benchmarks.speed.harness import (
 )
 from benchmarks.speed.paths import read_times
 from benchmarks.speed.pools import DigitPool, Sival, write_abstracts
-from benchmarks.speed.scorecard import beside, heading, note
+from benchmarks.speed.scorecard import beside, grid, heading, note
 from tests.servers import Server
 
 SIVAL_CLASSES = 4
 THINKING_SECONDS = 1
 THINKING_ROUNDS = 10
-ROUND, MEMORY = "round", "memory"
+ROUND, PAUSED, MEMORY = "Round", "Round after a pause", "A worker's memory, MB"
 
 
 def _measure(server: Server, pool: DigitPool, uploaded: nextbag.Session, model: str):
@@ -56,7 +56,7 @@ def large(run: Run) -> None:
             server.part("worker")[0].kill()
             own["Round after `kill -9` of the only worker"] = campaign.rounds(1)[0]
             if model == "auto":
-                own |= read_times(server, campaign, pool) | guiding_times(campaign, pool)
+                own |= read_times(campaign, pool) | guiding_times(campaign, pool)
                 small[model] |= guiding_times(small_campaign, tenth)
                 search = Campaign.on(server, pool, uploaded, strategy="most_positive")
                 own["Round with `most_positive`"] = search.mean_round(100, 10)
@@ -104,10 +104,8 @@ def _screen(server: Server, path: Path, truth: np.ndarray) -> tuple[Campaign, fl
 
 def abstracts(run: Run) -> None:
     heading("Abstracts, with `auto` at 200 labels")
-    floor, words = (
-        run.floor(),
-        cycle(["randomized trial", "software", "depression in rats", "blood pressure"]),
-    )
+    note("The floor", run.floor())
+    words = cycle(["randomized trial", "software", "depression in rats", "blood pressure"])
     with fresh_server() as server, tempfile.TemporaryDirectory() as folder:
         for count in (200, 2000, 100_000 // run.shrink):
             path, case = Path(folder, f"abstracts-{count}.csv"), f"{count:,} abstracts"
@@ -120,8 +118,7 @@ def abstracts(run: Run) -> None:
             beside(f"{case}, from file to first query", start, "ASReview", peer_start, "s")
             usual = campaign.mean_round(200, 40)
             beside(f"{case}, round", usual, "ASReview's fit and rank", asreview.mean_round(200))
-            beside(f"{case}, round", usual, "the floor", floor)
-            beside(f"{case}, {SEARCH}", search_time(campaign.session), "a round", usual)
+            beside(f"{case}, search by example", search_time(campaign.session), "a round", usual)
 
             def by_words(session=campaign.session):
                 session.search(next(words), wait=PATIENCE_SECONDS)
@@ -131,7 +128,6 @@ def abstracts(run: Run) -> None:
 
 
 def sival(run: Run) -> None:
-    heading(f"SIVAL, over {SIVAL_CLASSES} classes")
     times = defaultdict(list)
     with fresh_server() as server, floor_server() as idle:
         uploaded, idle_uploaded = upload(server, run.sival), upload(idle, run.sival)
