@@ -9,6 +9,7 @@ from nextbag import Bag, Media, Unavailable
 from tests.faults.checks import check_everything
 from tests.faults.clients import Annotator, Books
 from tests.hosts.cluster import CACHE_MB, PASSWORD, S3_URL, SECRET_KEY, Cluster, redis_with_tls
+from tests.ingest.samples import photo_folder, scene
 from tests.pools import label_queries, witness_pool
 from tests.servers import files_holding, refusal, wait_for, wait_for_deletions
 
@@ -20,6 +21,18 @@ def cluster(tmp_path_factory, bucket):
     folder = tmp_path_factory.mktemp("hosts")
     with contextlib.ExitStack() as stack:
         yield Cluster(folder, stack.enter_context(redis_with_tls(folder / "redis")), stack)
+
+
+def test_uploaded_files_are_imported_by_workers_on_other_hosts(cluster, tmp_path):
+    before = cluster.objects()
+    photo_folder(tmp_path)
+    scene().resize((2000, 1500)).save(tmp_path / "larger_than_a_shared_blob.bmp")
+    session = cluster.client(0).create_session("uploaded")
+    started = session.imports.start(tmp_path, featurizer="textures")
+    state = cluster.client(1).session("uploaded").imports.wait(started.id)
+    assert (state.status, state.added, state.problems) == ("done", 5, [])
+    session.delete()
+    wait_for(lambda: cluster.objects() == before)
 
 
 def test_files_reach_every_host_through_a_bounded_cache(cluster, client, tmp_path):
