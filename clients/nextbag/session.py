@@ -394,7 +394,8 @@ class Session:
         """
         suffix, options = Path(path).suffix.lower(), on_the_wire(options)
         if source is not None:
-            if suffix not in (Path(source).suffix.lower(), ".ris"):
+            kind = Path(source).suffix.lower()
+            if suffix != kind and (suffix != ".ris" or kind in (".csv", ".tsv", ".xlsx", ".xlsm")):
                 raise InputError(f"A copy of {source} is of the same kind, so {path} needs the same ending.")
             return self._download("/export", {"wait": wait}, path, **form(files_under(source), options))
         if options:
