@@ -13,6 +13,7 @@ DOCUMENT = "document"
 MOST_AUTHORS = 30
 MOST_CHARACTERS = 1000
 NAME_WORDS = 5
+TELLING_LETTERS = 50
 
 Citation = dict[str, Any]
 
@@ -35,7 +36,7 @@ def citation(
     found_year, found_doi = _YEAR.search(year), _DOI.search(unquote(doi))
     year, doi = found_year[0] if found_year else "", found_doi[0].rstrip(".,;") if found_doi else ""
     essence = letters(text)
-    if text == title:  # Many different papers are called "Editorial" or "Reply".
+    if text == title and len(essence) < TELLING_LETTERS:  # Many papers are called "Editorial" or "Reply".
         essence += letters(" ".join([year, doi, *"".join(authors[:1]).split()[:1]]))
     known = {
         "title": title if len(title) <= MOST_CHARACTERS else "",

@@ -95,6 +95,11 @@ def test_a_bare_title_is_not_enough_and_a_missing_doi_is_none():
     assert not is_copy(editorial(year="2020", doi="NA", pmid="0"), editorial(year="2021", doi="NA", pmid="0"))
 
 
+def test_a_long_title_is_enough():
+    title = "A survey of the leaks of pump seals in the cold winters of the far north"
+    assert is_copy(citation(title, title, doi="10.1/a"), citation(title, title, year="2020"))
+
+
 def test_the_sample_exports_are_read_whole(public_data):
     for path in (public_data / "citations").iterdir():
         source = read(path)
