@@ -5928,6 +5928,9 @@ components:
           type: string
           pattern: ^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$(?!\n)
           description: The one session that an annotator may label.
+        tied:
+          type: boolean
+          description: It stops working when the installation's own token is changed.
       required:
       - name
       additionalProperties: false

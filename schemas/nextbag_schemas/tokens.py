@@ -15,6 +15,7 @@ class NewToken(Schema):
     role = fields.String(load_default="annotator", validate=OneOf(ROLES))
     name = name_field(required=True, metadata=about("An annotator answers under this name."))
     session = session_id_field(metadata=about("The one session that an annotator may label."))
+    tied = fields.Boolean(metadata=about("It stops working when the installation's own token is changed."))
 
     example: ClassVar = {"role": "annotator", "name": "annotator-1", "session": "apples"}
 

@@ -34,7 +34,8 @@ def _identify() -> Token:
         digest = hash_secret(secret.strip())
         if hmac.compare_digest(digest, service().admin_digest):
             return Token(digest, role="admin")
-        if token := service().store.tokens.find(digest):
+        token = service().store.tokens.find(digest)
+        if token and token.tied_to in (None, hash_secret(service().admin_digest)):
             return token
         problem = "The token is wrong or has been revoked."
     raise Unauthorized(problem, www_authenticate=WWWAuthenticate("Bearer"))

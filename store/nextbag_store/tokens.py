@@ -34,6 +34,7 @@ class Token:
     session_uid: str | None = None
     created_at: int = 0
     request_key: str = ""
+    tied_to: str | None = None  # a hash of the installation's token, with which this one ends
 
     @property
     def id(self) -> str:
@@ -45,11 +46,17 @@ class Tokens:
         self._redis = redis
 
     def issue(
-        self, role: str, name: str, session: str | None, session_uid: str | None, request_key: str
+        self,
+        role: str,
+        name: str,
+        session: str | None,
+        session_uid: str | None,
+        request_key: str,
+        tied_to: str | None = None,
     ) -> tuple[Token, str]:
         """A secret cannot be shown twice, so a retry replaces the token whose reply was lost."""
         secret, now = new_secret(), int(time.time() * 1000)
-        token = Token(hash_secret(secret), role, name, session, session_uid, now, request_key)
+        token = Token(hash_secret(secret), role, name, session, session_uid, now, request_key, tied_to)
         self._revoke_where(lambda earlier: bool(request_key) and earlier.request_key == request_key)
         self._redis.hset(_KEY, token.id, orjson.dumps(token))
         return token, secret

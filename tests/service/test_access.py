@@ -119,3 +119,12 @@ def test_a_large_body_never_takes_the_disk_that_is_kept_for_labels(tmp_path, mon
 def test_serve_hands_its_allowed_origins_to_the_api(tmp_path):
     with Server(tmp_path, "--workers=0", f"--allow-origin={ORIGIN}") as server, server.http() as http:
         assert http.get("/v1/me", headers={"Origin": ORIGIN}).headers["Access-Control-Allow-Origin"] == ORIGIN
+
+
+def test_a_tied_token_ends_when_the_installations_is_changed(server, http):
+    def status(installations_token, tied):
+        issued = http.post("/v1/tokens", json={"name": "a", "role": "admin", "tied": tied}).json()["token"]
+        api = create_app(server.store(), installations_token).test_client()
+        return api.get("/v1/me", headers={"Authorization": f"Bearer {issued}"}).status_code
+
+    assert [status(server.token, True), status("another", False), status("another", True)] == [200, 200, 401]

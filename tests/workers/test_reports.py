@@ -85,6 +85,19 @@ def test_an_audit_counts_no_bag_that_was_picked_by_its_score(audited, tmp_path):
     assert audit.quality[0].auc.low < auc < audit.quality[0].auc.high
 
 
+def test_skipping_the_models_mistakes_does_not_flatter_its_intervals(audited):
+    session, truth = audited
+    guesses = {bag.bag_id: bag.prediction for bag in session.predict(witness_pool(600, features=40)[0])}
+    sample = [query.bag_id for query in session.next_query(session.status().audit.size)]
+    session.answer_many(
+        {"bag_id": each} | ({"label": truth[each]} if guesses[each] == truth[each] else {"skip": True})
+        for each in sample
+    )
+    recall = session.progress().audit.quality[0].recall
+    positives = [bag_id for bag_id in truth if truth[bag_id] == "positive"]
+    assert recall.low < sum(guesses[each] == "positive" for each in positives) / len(positives) < recall.value
+
+
 def test_an_audit_that_has_ended_keeps_its_figures(client, audited, tmp_path):
     session, truth = audited
     label_queries(session, truth, 60)

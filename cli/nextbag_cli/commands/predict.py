@@ -14,7 +14,8 @@ COLUMNS = ["bag_id", "score", "prediction", "probability"]
 
 def _introduced(source: Source) -> Source:
     summary = source.summary() | {"bags": f"{len(source):,}"}
-    del summary["classes"], summary["positive class"]
+    for about_labeling in ("classes", "positive class", "better features"):
+        summary.pop(about_labeling, None)
     echo_summary(summary, err=True)
     return source
 

@@ -40,12 +40,13 @@ def command(session: Session, as_json: bool) -> None:
         echo_json(progress)
         return
     counts = progress.counts
-    click.echo(f"{counts.labeled:,} of {counts.bags:,} bags labeled: {as_text(counts.classes)}")
+    classes = ", ".join(f"{count:,} {as_text(name)}" for name, count in counts.classes.items())
+    click.echo(f"{counts.labeled:,} of {counts.bags:,} bags labeled: {classes}.")
     click.echo(f"{counts.review:,} to review, {counts.excluded:,} excluded.")
     if (recall := progress.recall) and recall.estimate is not None:
         click.echo(
             f"Found {recall.found:,}: about {recall.estimate:.0%} of the pool's positives, "
-            f"and at least {math.floor(100 * recall.lower_bound)}% with 95% confidence."
+            f"and at least {math.floor(1000 * recall.lower_bound + 1e-9) / 10:g}% with 95% confidence."
         )
     for rows, columns in (
         (progress.history, ["labels", "stability", "cross_validated_auc", "audit_auc"]),

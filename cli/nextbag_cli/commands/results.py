@@ -55,7 +55,7 @@ def export(session: Session, file: Path, source: str | None, reading: dict[str, 
 def model(session: Session, file: Path) -> None:
     """Download the model, to score bags with no service."""
     warn_if_stale(session.download_model(file).stale)
-    click.echo(f"Wrote {file}. Open it with nextbag_learning.load_model.")
+    click.echo(f"Wrote {file}. `nextbag predict --model` scores files with it.")
 
 
 @click.command()

@@ -11,7 +11,7 @@ from nextbag.replies import Status
 DEFAULT_ANNOTATOR = "offline"
 SKIP_WORD = "(skip)"
 NONE_WORD = "(none)"
-ROW_KEY = re.compile(r"s[0-9a-f]{8}(?P<holder>[0-9a-f]{6})-(?P<bag>[0-9a-f]{16})")
+ROW_KEY = re.compile(r"s[0-9a-f]{8}(?P<recipient>[0-9a-f]{6})-(?P<bag>[0-9a-f]{16})")
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _FORMULA = r"\s*[-=+@'].*|[\t\r].*"
@@ -24,7 +24,7 @@ def digest(*texts: str) -> str:
     return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:16]
 
 
-def holder_mark(annotator: str) -> str:
+def recipient_mark(annotator: str) -> str:
     """Names in a row's key whose lease it is, since someone else may fill it in."""
     return digest(annotator)[:6]
 

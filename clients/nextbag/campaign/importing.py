@@ -8,7 +8,7 @@ from pathlib import Path
 
 from nextbag.campaign.cells import (
     DEFAULT_ANNOTATOR,
-    holder_mark,
+    recipient_mark,
 )
 from nextbag.campaign.sheets import REF_PREFIX, FilledRow
 from nextbag.errors import InputError
@@ -62,7 +62,7 @@ def read_sheet(
 
 def _refuse_a_second_vote(session: Session, path: Path, filled: Sequence[FilledRow]) -> None:
     """A sheet that is read once with its author's name and once without would agree with itself."""
-    for row in (row for row in filled if row.holder and not row.names_its_author):
+    for row in (row for row in filled if row.recipient and not row.names_its_author):
         for earlier in session.history(bag_id=row.answer["bag_id"]):
             names = {earlier.annotator, row.answer["annotator"]}
             is_same_row = earlier.ref == row.answer["ref"] and not earlier.undone
@@ -85,10 +85,10 @@ def _withdraw_skipped_labels(session: Session, stored: Sequence[Answer]) -> None
 
 def _release(session: Session, filled: Sequence[FilledRow]) -> None:
     """An answer ends its own author's lease only, and the sheet may have been written for another name."""
-    answered = {(row.holder, row.answer["bag_id"]) for row in filled}
+    answered = {(row.recipient, row.answer["bag_id"]) for row in filled}
     held: defaultdict[str, list[str]] = defaultdict(list)
     for lease in session.leases():
-        if lease.annotator and (holder_mark(lease.annotator), lease.bag_id) in answered:
+        if lease.annotator and (recipient_mark(lease.annotator), lease.bag_id) in answered:
             held[lease.annotator].append(lease.bag_id)
     for annotator, bag_ids in held.items():
         session.release(bag_ids, annotator=annotator)

@@ -47,7 +47,7 @@ def parse_sheet(
             ref = f"{REF_PREFIX}{digest(row['row_key'], bag_id, repr(said))}"
             answer = {"bag_id": bag_id, "annotator": name, **said}
             key, is_named = ROW_KEY.fullmatch(row["row_key"]), row["annotator"] not in _UNNAMED
-            this = FilledRow(number, answer | {"ref": ref}, key and key["holder"], is_named)
+            this = FilledRow(number, answer | {"ref": ref}, key and key["recipient"], is_named)
             first = filled.setdefault((bag_id, name), this)
             if not answer.items() <= first.answer.items():
                 raise InputError(f"Row {first.number} gives the bag {bag_id!r} another label.")

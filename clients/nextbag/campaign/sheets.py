@@ -20,6 +20,6 @@ class FaultySheet(InputError):
 class FilledRow(NamedTuple):
     number: int
     answer: dict[str, Any]
-    holder: str | None
+    recipient: str | None
     """The mark of the annotator for whom the row was written, unless the sheet was made by hand."""
     names_its_author: bool

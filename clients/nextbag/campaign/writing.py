@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from nextbag.campaign.cells import DEFAULT_ANNOTATOR, digest, holder_mark, how_to_answer
+from nextbag.campaign.cells import DEFAULT_ANNOTATOR, digest, how_to_answer, recipient_mark
 from nextbag.campaign.formats import WRITERS
 from nextbag.disk import written_whole
 from nextbag.display import shown_meta, viewer_link
@@ -76,7 +76,7 @@ def write_sheet(
     if not queries:
         raise NoBagsLeft(queries.status)
 
-    sheet = f"s{secrets.token_hex(4)}{holder_mark(annotator)}"
+    sheet = f"s{secrets.token_hex(4)}{recipient_mark(annotator)}"
     with written_whole(path) as unfinished:
         shown = [
             {"link": viewer_link(status, query), **_media(session, query, path)}

@@ -1,6 +1,7 @@
 """An honest estimate of quality, from a random sample of the pool that is kept out of training."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 from scipy.optimize import brentq
@@ -35,6 +36,17 @@ class Quality:
     auc: Estimate
     precision: Estimate | None
     recall: Estimate
+
+    def widened_to(self, others: Iterable["Quality"]) -> "Quality":
+        """The same values, with intervals that take in the others'."""
+        widened: dict[str, Estimate] = {}
+        for other in others:
+            for name, theirs in asdict(other).items():
+                if theirs and (own := widened.get(name, getattr(self, name))):
+                    widened[name] = Estimate(
+                        own.value, min(own.low, theirs["low"]), max(own.high, theirs["high"])
+                    )
+        return replace(self, **widened)
 
 
 def draw_audit(scores: Floats, groups: Ints, eligible: Bools, size: int, seed: int) -> dict[int, float]:

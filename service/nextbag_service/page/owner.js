@@ -23,7 +23,7 @@ export const isKept = async () => Boolean(account.kept && (await holderOf(accoun
 
 export async function keepSignedIn({ service, me }) {
   const { id, token } = isInstallations(me)
-    ? await service.call("POST", "/tokens", { body: { role: "admin", name: KEPT_NAME } })
+    ? await service.call("POST", "/tokens", { body: { role: "admin", name: KEPT_NAME, tied: true } })
     : { token: account.token };
   account.keep({ id, token });
 }

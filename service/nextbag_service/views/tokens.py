@@ -6,7 +6,7 @@ from nextbag_service.auth import caller, for_annotators
 from nextbag_service.context import service
 from nextbag_service.replies import Reply, page_of
 from nextbag_service.routing import IDEMPOTENCY_KEY, Blueprint, idempotency_key
-from nextbag_store.tokens import Token
+from nextbag_store.tokens import Token, hash_secret
 
 routes = Blueprint("Tokens", "Who may do what.", "/v1")
 
@@ -24,8 +24,9 @@ def issue_token(body: dict[str, Any]) -> Reply:
     store = service().store
     request_key = idempotency_key() and f"{idempotency_key()}:{sorted(body.items())}"
     session_uid = store.session(body["session"]).uid if "session" in body else None
+    tied_to = hash_secret(service().admin_digest) if body.get("tied") else None
     token, secret = store.tokens.issue(
-        body["role"], body["name"], body.get("session"), session_uid, request_key
+        body["role"], body["name"], body.get("session"), session_uid, request_key, tied_to
     )
     return vars(token) | {"id": token.id, "token": secret}
 

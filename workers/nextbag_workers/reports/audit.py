@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.metrics import roc_auc_score
 
-from nextbag_learning import MIN_PER_CLASS, LearnerConfig, draw_audit, estimate_quality
+from nextbag_learning import MIN_PER_CLASS, LearnerConfig, Quality, draw_audit, estimate_quality
 from nextbag_store.errors import Conflict
 from nextbag_store.state import SessionState
 from nextbag_workers.reports.request import ReportRequest
@@ -52,6 +52,7 @@ class AnsweredAudit:
         self._session, state = session, session.state
         reached = list(takewhile(partial(_is_dealt_with, state), state.audit))
         self._positions = [position for position, bag in enumerate(reached) if bag in state.labels]
+        self._skipped = [bag for bag in reached if state.unlabeled.get(bag) in ("open", "review")]
         self._bags = [reached[position] for position in self._positions]
         self._weights = np.array([state.audit[bag] for bag in self._bags])
         self._truth = [
@@ -67,17 +68,31 @@ class AnsweredAudit:
         ]
         return float(np.mean(aucs)) if aucs else None
 
+    def _quality(self, index: int, truth: NDArray[np.bool_], groups: NDArray[np.int64]) -> Quality | None:
+        """Skipped and disputed bags may be the hard ones, so the intervals allow for any labels of theirs."""
+        model, bags = self._session.model, [*self._bags, *self._skipped]
+        scores, predicted = model.scores(index)[bags], model.predicted()[bags, index]
+        weights, groups = np.array([self._session.state.audit[bag] for bag in bags]), groups[bags]
+
+        def given(labels: NDArray[np.bool_]) -> Quality | None:
+            rows = slice(len(labels))
+            return estimate_quality(
+                labels, scores[rows], predicted[rows], weights[rows], groups[rows], seed=0
+            )
+
+        guesses = predicted[len(truth) :]
+        extremes = [given(np.concatenate([truth, each])) for each in (guesses, ~guesses) if len(each)]
+        found = given(truth)
+        return found.widened_to(filter(None, extremes)) if found else None
+
     def summary(self) -> dict[str, Any] | None:
         session, bags = self._session, self._bags
         if not session.state.audit:
             return None
-        model, groups = session.model, _group_numbers(session)[bags]
-        predicted, quality = model.predicted()[bags], []
+        model, groups, quality = session.model, _group_numbers(session), []
         for index, truth in zip(session.sought_classes, self._truth, strict=True):
             if model.trained:
-                found = estimate_quality(
-                    truth, model.scores(index)[bags], predicted[:, index], self._weights, groups, seed=0
-                )
+                found = self._quality(index, truth, groups)
                 lacking = "positives" if 2 * truth.sum() <= len(truth) else "negatives"
                 note = f"Too few {lacking}: an estimate needs {MIN_PER_CLASS}, from different groups."
             else:
