@@ -148,7 +148,7 @@ def test_an_export_shows_its_progress_and_can_be_cancelled(
 ):
     session, _ = new_session()
     monkeypatch.setattr("nextbag_workers.reports.export.SLICE_BAGS", 10)
-    endless.slow_down(monkeypatch, Model, "explain", lambda _, bags, *rest: bags == list(range(20, 30)))
+    endless.slow_down(monkeypatch, Model, "explain", lambda _, bags, *rest: list(bags) == list(range(20, 30)))
     export = threads.submit(session.export, tmp_path / "all.csv")
     [job] = wait_for(lambda: [job for job in session.jobs() if job.done == 20])
     assert (job.name, job.status, job.total) == ("export", "running", 60)
