@@ -14,6 +14,8 @@ from nextbag_learning import Bags
 
 @dataclass(frozen=True)
 class Featurized:
+    record: dict
+    """Of the featurizer."""
     bag_ids: list[str]
     bags: Bags
     places: list[list[dict]]
@@ -28,11 +30,11 @@ def featurize(path: Path, cache: Path, **options) -> Featurized:
     kept = cache / f"{source.featurizer['name']}-{digest}.npz"
     if kept.exists():
         with np.load(kept) as file:
-            bags = Bags(file["instances"], file["offsets"])
-            return Featurized(source.bag_ids, bags, json.loads(file["places"].item()))
+            bags = Bags(file["instances"], file["offsets"]).as_float32()
+            return Featurized(source.featurizer, source.bag_ids, bags, json.loads(file["places"].item()))
     instances, places = zip(*((bag.instances, bag.instance_meta) for bag in source), strict=True)
     assert not source.left_out, source.left_out
     bags = Bags.join(instances)
     if not sparse.issparse(bags.instances):
         np.savez(kept, instances=bags.instances, offsets=bags.offsets, places=json.dumps(places).encode())
-    return Featurized(source.bag_ids, bags, list(places))
+    return Featurized(source.featurizer, source.bag_ids, bags.as_float32(), list(places))

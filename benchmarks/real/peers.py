@@ -14,6 +14,7 @@ from benchmarks.baselines import Baseline
 from nextbag_learning import Bags
 
 SAMPLE = 8192
+WEAK_NEGATIVES = 500
 
 
 def _sides(labels) -> tuple[list[int], np.ndarray]:
@@ -139,3 +140,51 @@ EMBEDDING_PEERS = {
     "Linear, max pooling": max_pooled_linear,
     "Attention MIL": attention,
 }
+
+
+class InstanceLoop:
+    """Search, then label, as in Perch's agile modeling: logistic regression on the instances answered so far.
+
+    Random instances of the pool serve as weak negatives. It asks about the highest instance of an open bag.
+    """
+
+    def __init__(self, pool: Bags, seed: int, whitening: float = 1, cost: float = 10) -> None:
+        self._scale = _scaling(pool, seed, whitening)
+        self._pool, self._model = self._scale(pool), LogisticRegression(C=cost, tol=1e-3)
+        self._weak = np.random.default_rng(seed).choice(len(pool.instances), WEAK_NEGATIVES, replace=False)
+        self._open, self._answers, self._examples = np.ones(len(pool.instances), bool), [], []
+
+    def start_from(self, example: np.ndarray) -> None:
+        """Forget all answers. The mean of this outside example is the first query, and later a positive."""
+        self._open[:], self._answers = True, []
+        self._examples = [self._scale(Bags.join([example])).instances.mean(axis=0)]
+
+    def answer(self, bag: int, instance: int, is_witness: bool) -> None:
+        first, end = self._pool.offsets[bag : bag + 2]
+        self._answers.append((self._pool.instances[first + instance], bool(is_witness)))
+        self._open[slice(first, end) if is_witness else first + instance] = False
+
+    def close(self, bag: int) -> None:
+        self._open[slice(*self._pool.offsets[bag : bag + 2])] = False
+
+    def _direction(self) -> np.ndarray:
+        if not self._answers:
+            return self._examples[0]
+        points, positive = map(
+            np.array, zip(*self._answers, *((each, True) for each in self._examples), strict=True)
+        )
+        weights = np.where(positive, 1 / positive.sum(), 1 / max(1, (~positive).sum()))
+        self._model.fit(
+            np.vstack([points, self._pool.instances[self._weak]]),
+            np.pad(positive, (0, WEAK_NEGATIVES)),
+            np.pad(weights, (0, WEAK_NEGATIVES), constant_values=1 / WEAK_NEGATIVES) * len(points),
+        )
+        return self._model.coef_[0].astype(np.float32)
+
+    def ask(self) -> tuple[int, int]:
+        row = np.where(self._open, self._pool.instances @ self._direction(), -np.inf).argmax()
+        bag = self._pool.offsets.searchsorted(row, "right") - 1
+        return bag, row - self._pool.offsets[bag]
+
+    def score(self, bags: Bags) -> np.ndarray:
+        return bags.max_of(self._scale(bags).instances @ self._direction())

@@ -95,6 +95,21 @@ def on(bags: Bags, contenders: Mapping[str, Contender]) -> dict[str, Entrant]:
     return {name: (contender, bags) for name, contender in contenders.items()}
 
 
+def rows_of_targets(targets: Sequence[Target]) -> dict[str, list[Target]]:
+    """A table's rows: each target, then those that belong together."""
+    rows = {f"{each.name} ({'held out' if each.held_out else 'development'})": [each] for each in targets}
+    for name, held_out in ("All development", False), ("All held out", True):
+        if len(alike := [each for each in targets if each.held_out == held_out]) > 1:
+            rows[name] = alike
+    return rows | ({"All": list(targets)} if len(targets) > 1 else {})
+
+
+def first_to_reach(counts: Sequence[int], table: np.ndarray, aim: float) -> str:
+    """The first count at which the mean of a (runs, counts) table is at least `aim`."""
+    reached = [count for count, mean in zip(counts, table.mean(axis=0), strict=True) if mean >= aim]
+    return str(reached[0]) if reached else f"over {counts[-1]}"
+
+
 def compare(
     title: str,
     targets: Sequence[Target],
@@ -114,15 +129,8 @@ def compare(
         }
         for target in targets
     }
-    rows = {f"{each.name} ({'held out' if each.held_out else 'development'})": [each] for each in targets}
-    for name, held_out in ("All development", False), ("All held out", True):
-        if len(alike := [each for each in targets if each.held_out == held_out]) > 1:
-            rows[name] = alike
-    if len(targets) > 1:
-        rows["All"] = list(targets)
-
     curves, verdicts = [], []
-    for row, chosen in rows.items():
+    for row, chosen in rows_of_targets(targets).items():
         joined = {name: [one for each in chosen for one in runs[each.name][name]] for name in entrants}
         tables = {name: np.array([one.precisions for one in each]) for name, each in joined.items()}
         curves.append([row, *(slashed(table.mean(axis=0)[SHOWN], 0) for table in tables.values())])
@@ -138,6 +146,5 @@ def compare(
 def _against_best(own: np.ndarray, peers: Mapping[str, np.ndarray]) -> list[str]:
     """From (runs, label counts) tables. Each count has its own best peer."""
     first, last = (max((table[:, at] for table in peers.values()), key=np.mean) for at in (0, -1))
-    reached = [count for count, mean in zip(LABELS, own.mean(axis=0), strict=True) if mean >= last.mean()]
-    needed = str(reached[0]) if reached else f"over {LABELS[-1]}"
+    needed = first_to_reach(LABELS, own, last.mean())
     return [percent(own[:, 0] - first), percent(own[:, -1] - last), needed]

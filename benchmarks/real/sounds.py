@@ -10,7 +10,10 @@ import soxr
 
 from benchmarks.real.features import Featurized, featurize
 from benchmarks.real.peers import EMBEDDING_PEERS
+from benchmarks.real.pointing import report_marks, report_questions
 from benchmarks.real.protocol import DEFAULT, Setup, Target, compare, on
+from benchmarks.real.searching import Example, report_search
+from nextbag_ingest import featurize_example
 
 HELD_OUT = {"dog_bark": False, "rooster": True}
 BACKGROUND = "background"
@@ -43,8 +46,8 @@ def read_clips(sounds: Path) -> dict[tuple[str, bool], list[np.ndarray]]:
     return clips
 
 
-def loudest_part(clip: np.ndarray) -> np.ndarray:
-    length, energy = TARGET_SECONDS * RATE, np.cumsum(np.square(clip, dtype=np.float64))
+def loudest_part(clip: np.ndarray, seconds: int = TARGET_SECONDS) -> np.ndarray:
+    length, energy = seconds * RATE, np.cumsum(np.square(clip, dtype=np.float64))
     return clip[(energy[length:] - energy[:-length]).argmax() :][:length]
 
 
@@ -86,6 +89,18 @@ def targets(mixes: dict[str, Mix], recordings: Featurized) -> list[Target]:
     ]
 
 
+def calls(sounds: Path, recordings: Featurized, folder: Path) -> Example:
+    """The loudest second of a clip of the test folds, with no background."""
+    clips = read_clips(sounds)
+
+    def call(target: Target, number: int) -> np.ndarray:
+        own = clips[target.name, True]
+        soundfile.write(folder / "call.wav", loudest_part(own[number % len(own)], seconds=1), RATE, "FLOAT")
+        return featurize_example(recordings.record, folder / "call.wav")
+
+    return call
+
+
 def report(setup: Setup) -> None:
     folder = setup.cache / "recordings"
     mixes = mix(setup.data_dir / "sounds", folder)
@@ -94,4 +109,10 @@ def report(setup: Setup) -> None:
         featurize(folder, setup.cache, featurizer="modulations"),
     )
     ours = on(recordings.bags, DEFAULT) | {"auto without deep": (DEFAULT["auto"], built_in.bags)}
-    compare("Sounds", targets(mixes, recordings), ours, on(recordings.bags, EMBEDDING_PEERS), setup.seeds)
+    sounds, bags = targets(mixes, recordings), recordings.bags
+    runs = compare("Sounds", sounds, ours, on(bags, EMBEDDING_PEERS), setup.seeds)
+    report_marks("Sounds", sounds, bags, runs, setup.seeds)
+    report_questions(sounds, bags, runs, setup.seeds)
+    report_search(
+        "Sounds", sounds, bags, calls(setup.data_dir / "sounds", recordings, setup.cache), setup.seeds
+    )

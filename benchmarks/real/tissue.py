@@ -10,6 +10,7 @@ from PIL import Image
 from benchmarks.real.features import Featurized, featurize
 from benchmarks.real.peers import EMBEDDING_PEERS
 from benchmarks.real.pictures import boxes_holding, rows_of
+from benchmarks.real.pointing import report_marks
 from benchmarks.real.protocol import DEFAULT, Setup, Target, compare, on
 
 
@@ -43,4 +44,6 @@ def report(setup: Setup) -> None:
     masks = cut(setup.data_dir / "colon", folder)
     quarters, built_in = featurize(folder, setup.cache), featurize(folder, setup.cache, featurizer="textures")
     ours = on(quarters.bags, DEFAULT) | {"auto without deep": (DEFAULT["auto"], built_in.bags)}
-    compare("Tissue", [target(masks, quarters)], ours, on(quarters.bags, EMBEDDING_PEERS), setup.seeds)
+    targets = [target(masks, quarters)]
+    runs = compare("Tissue", targets, ours, on(quarters.bags, EMBEDDING_PEERS), setup.seeds)
+    report_marks("Tissue", targets, quarters.bags, runs, setup.seeds)

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nextbag_learning import Bags, TrainingSet
+from nextbag_learning import Bags, Learner, LearnerConfig, Pool, TrainingSet
 from nextbag_learning.judging.validation import auc
 from nextbag_learning.models.auto import directions
 from nextbag_learning.models.auto.detector import Detector
@@ -112,3 +112,15 @@ def test_a_no_lowers_its_instance(width):
     key = int(before.argmax())
     after = with_marks(arrays, truth, 2, {1: {key: (0,)}}).instance_scores(1)
     assert after[key] - after.mean() < 0.7 * (before[key] - before.mean())
+
+
+@pytest.mark.parametrize("size", [24, 600])
+def test_a_search_goes_by_what_is_odd_in_the_example(size):
+    arrays, truth = embeddings(30, size, strength=16, witnesses=1 + size // 200)
+    scores, instances = learner_for(arrays[2:]).fit({}).search(arrays[1, :12])
+    assert auc(scores, truth[2:] == 1) > 0.95
+    assert all(match.index <= size // 200 for match in instances([1, 3, 5]))
+
+
+def test_an_empty_session_that_asks_about_instances_has_nothing_to_ask():
+    assert Learner(LearnerConfig(ask="instances"), Pool()).fit({}).select(3).indices == []

@@ -13,6 +13,9 @@ from ..pool.geometry import squared_norms
 from ..pool.reduction import covered
 from ..pool.snapshot import PoolBlock, Snapshot
 from ..pool.space import Space
+from .auto.detector import Detector, suits_detector
+from .auto.directions import Teacher
+from .auto.space import SphereSpace
 from .auto.sphere import Sphere, fit_sphere
 from .base import Likeness
 from .terms import likeness_of_terms
@@ -59,6 +62,34 @@ class CosineLikeness(Likeness):
         return snapshot.table((snapshot.key, "like", digest(self.points)), compute)
 
 
+@dataclass(frozen=True, eq=False)
+class DirectionLikeness(Likeness):
+    """Among embeddings: how far a bag reaches in the direction of what is odd in the example."""
+
+    sphere: Sphere
+    seed: int
+    detector: Detector
+
+    def score(self, bags: Bags) -> Floats:
+        return self.detector.maxima(covered(bags, self.seed, self.sphere.cover))[:, 0]
+
+    def score_instances(self, instances: Floats) -> Floats:
+        return self.detector.maxima(Bags.each_alone(instances))[:, 0]
+
+    def score_pool(self, snapshot: Snapshot) -> Floats:
+        return self.detector.of_pool(SphereSpace(snapshot))(slice(None))[:, 0]
+
+
+def _dense_likeness(instances: Floats, snapshot: Snapshot) -> Likeness:
+    if not suits_detector(snapshot):
+        return _cosine_likeness(instances, snapshot)
+    space, example = SphereSpace(snapshot), Bags.join([snapshot.sample.limits(instances)])
+    teacher = Teacher(space)
+    direction = teacher.towards(covered(example, snapshot.seed, space.transform.cover).instances)
+    detector = Detector(teacher.centre, direction[None], np.zeros(1, np.float32), np.ones(1, np.float32))
+    return DirectionLikeness(space.transform, snapshot.seed, detector)
+
+
 def _cosine_likeness(instances: Floats, snapshot: Snapshot) -> CosineLikeness:
     space = Space(snapshot, "sphere", fit_sphere)
     assert isinstance(space.transform, Sphere)
@@ -77,7 +108,7 @@ def _cosine_likeness(instances: Floats, snapshot: Snapshot) -> CosineLikeness:
 def likeness_to(instances: Rows, snapshot: Snapshot) -> Likeness:
     """The instances may be sparse or dense, whichever the pool is."""
     instances = snapshot.pool.conformed(instances)
-    make = likeness_of_terms if snapshot.pool.sparse else _cosine_likeness
+    make = likeness_of_terms if snapshot.pool.sparse else _dense_likeness
     return snapshot.cache.memo(
         (snapshot.key, "likeness", digest(instances)), lambda: make(instances, snapshot)
     )

@@ -14,12 +14,12 @@ from ...pool.reduction import EXACT_SIZE, covered
 from ...work import lazy
 from ..base import Method, Problem, Scorer, Solution
 from ..svm import solve_large_svm, solve_svm
-from .detector import train_detector
+from .detector import median_size, suits_detector, train_detector
 from .flags import Flags
 from .landmarks import Landmarks
 from .prototypes import train_prototypes
 from .space import SphereSpace
-from .sphere import Sphere, holds_counts
+from .sphere import Sphere
 from .summaries import ExtentKernel, SetFeatures, Summaries, extents_of
 from .witnesses import Finder, Finding
 
@@ -29,11 +29,6 @@ COST = 1.5
 """The SVM's C."""
 
 SHUFFLED_WEIGHT = 1.0
-
-EMBEDDING_FEATURES = 256
-GRID_FEATURES = 48
-GRID_INSTANCES = 16
-"""The detector serves a pool as wide as an embedding, or a narrower one whose median bag is this large."""
 
 SHARED_KERNEL_VALUES = 2**24
 """Up to this size, the kernel of the pool with the labeled bags is computed once for all classes."""
@@ -127,15 +122,13 @@ class AutoMethod(Method[AutoScorer]):
         return WeakKeyDictionary()
 
     def _find_witnesses(self, problem: Problem) -> Finding:
-        snapshot, space = self.snapshot, self.space
-        size = np.median(snapshot.sizes[snapshot.sample.bags])
-        narrowest = GRID_FEATURES if size >= GRID_INSTANCES else EMBEDDING_FEATURES
-        # Among few features, or counts that are mostly zero, a kind of thing is a place and no direction.
-        if snapshot.pool.width < narrowest or holds_counts(snapshot):
+        space = self.space
+        if not suits_detector(self.snapshot):
             return train_prototypes(space, problem)
         finding = train_detector(space, problem)
         # A cover's means have lost some of the length that the detector goes by, and keep their angles.
-        return finding.beside(train_prototypes(space, problem)) if size > EXACT_SIZE else finding
+        is_covered = median_size(self.snapshot) > EXACT_SIZE
+        return finding.beside(train_prototypes(space, problem)) if is_covered else finding
 
     def fit(self, problem: Problem) -> Solution[AutoScorer]:
         summaries, count = self.summaries, len(problem.indices)

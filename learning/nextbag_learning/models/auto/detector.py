@@ -13,10 +13,17 @@ import numpy as np
 
 from ...arrays import Floats, Ints, digest
 from ...pool.bags import Bags
+from ...pool.snapshot import Snapshot
 from ..base import Problem
 from .directions import Lesson, Teacher, contrast_of, soft_maxima, some_of_each_side
 from .space import SphereSpace
+from .sphere import holds_counts
 from .witnesses import Finder, Finding
+
+EMBEDDING_FEATURES = 256
+GRID_FEATURES = 48
+GRID_INSTANCES = 16
+"""The detector serves a pool as wide as an embedding, or a narrower one whose median bag is this large."""
 
 TEACHING_BAGS = 128
 """The labeled bags of each side that the directions are fitted to. The SVM weighs them on all."""
@@ -62,6 +69,16 @@ class Detector(Finder):
     def of_pool(self, space: SphereSpace) -> Callable[[slice], Floats]:
         maxima = space.snapshot.table((space.key, "maxima", digest(self.directions)), self.maxima)
         return lambda rows: (maxima[rows] - self.usual) / self.spread
+
+
+def median_size(snapshot: Snapshot) -> float:
+    return float(np.median(snapshot.sizes[snapshot.sample.bags]))
+
+
+def suits_detector(snapshot: Snapshot) -> bool:
+    """Among few features, or counts that are mostly zero, a kind of thing is a place and no direction."""
+    narrowest = GRID_FEATURES if median_size(snapshot) >= GRID_INSTANCES else EMBEDDING_FEATURES
+    return snapshot.pool.width >= narrowest and not holds_counts(snapshot)
 
 
 def train_detector(space: SphereSpace, problem: Problem) -> Finding:

@@ -72,6 +72,10 @@ def _attended(bags: Bags, responses: Floats) -> tuple[Floats, Floats]:
     return csr_array((shares, np.arange(len(shares)), bags.offsets)) @ bags.instances, maxima
 
 
+def _shares(merit: Floats) -> Floats:
+    return np.asarray(np.exp(CHOOSINESS * (merit - merit.max()) / (merit.std() + TINY)))
+
+
 def contrast_of(positive: Bools) -> Floats:
     """Weights that give the positives' mean less the negatives'."""
     return np.asarray(np.where(positive, 1 / positive.sum(), -1 / (~positive).sum()))
@@ -118,6 +122,14 @@ class Teacher:
             lessons.append(self._refine(start, problem, bags, {}))
         return lessons
 
+    def towards(self, example: Floats) -> Floats:
+        """With no label: the direction of those instances of an example that most outreach the background."""
+        points = (example - self.centre) @ self._scale
+        directions = unit_rows(points)
+        oddness = np.sqrt(squared_norms(points)) - self._reaches(directions).mean(axis=0)
+        direction: Floats = self._as_stored((_shares(oddness) @ directions)[None])[0][0]
+        return direction
+
     def _take(self, indices: Ints) -> Bags:
         bags = self._snapshot.take(indices)
         return Bags(bags.instances - self.centre, bags.offsets)
@@ -148,7 +160,7 @@ class Teacher:
         bags = self._take(problem.indices)
         excess = bags.max_of(bags.instances @ (self._scale @ directions.T)) - usual
         merit = excess[positive].mean(axis=0) - NEGATIVE_WEIGHT * excess[~positive].mean(axis=0)
-        towards: Floats = np.exp(CHOOSINESS * (merit - merit.max()) / (merit.std() + TINY)) @ directions
+        towards: Floats = _shares(merit) @ directions
         return towards
 
     def _reaches(self, directions: Floats) -> Floats:

@@ -10,6 +10,7 @@ import numpy as np
 from ...arrays import Bools, Floats, Ints, ranges, smallest
 from ...pool.bags import Bags
 from ...pool.reduction import EXACT_SIZE
+from ...pool.space import unreduced
 from ..base import Problem
 from .landmarks import LANDMARKS
 from .space import SphereSpace, nearest_on_sphere
@@ -44,7 +45,7 @@ class Prototypes(Finder):
     """Turns each bag's squared distances from `points` into features whose variances add up to 1."""
 
     sources: Ints
-    """The (bag, row) in the pool of each point. A marked instance has a row below 0."""
+    """The (bag, row) in the pool of each point. A mark in a large bag has a row below 0."""
     points: Floats
     usual: Floats
     spread: Floats
@@ -109,18 +110,21 @@ def _source_bags(problem: Problem) -> Ints:
 
 def _candidates(space: SphereSpace, problem: Problem, targets: Ints) -> tuple[Ints, Floats, Floats]:
     """Their (bag, row), the targets' distances from them, and what the marks say of them: 1, 0 or -1."""
-    sources, denied = _source_bags(problem), problem.non_witnesses
+    sources, whole_sizes = _source_bags(problem), space.snapshot.sizes
     tables = space.between(sources, targets)
     sizes = np.array([table.shape[1] for table in tables])
     origins = np.column_stack([np.repeat(sources, sizes), ranges(np.zeros_like(sizes), sizes)])
-    denied = denied[space.snapshot.sizes[denied[:, 0]] <= EXACT_SIZE]  # a cover's rows are no instances
-    marks = -np.isin(origins @ [EXACT_SIZE, 1], denied @ [EXACT_SIZE, 1]).astype(np.float32)
-    shown = problem.witnesses[np.isin(problem.witnesses[:, 0], sources)]
-    if len(shown):
-        shown = shown[:: -(-len(shown) // PROTOTYPES)]
-        shown = np.column_stack([shown[:, 0], ~shown[:, 1]])
-        tables.append(space.to_some(targets, space.instances(shown.tolist())))
-        origins, marks = np.vstack([origins, shown]), np.append(marks, np.ones(len(shown), np.float32))
+    marks = np.zeros(len(origins), np.float32)
+    for places, vote in (problem.witnesses, 1), (problem.non_witnesses, -1):
+        places = places[whole_sizes[places[:, 0]] <= EXACT_SIZE]
+        marks[np.isin(origins @ [EXACT_SIZE, 1], places @ [EXACT_SIZE, 1])] = vote
+    # A cover's rows are no instances, so a large bag's witnesses are candidates of their own.
+    large = sources[whole_sizes[sources] > EXACT_SIZE]
+    extra = unreduced(problem.witnesses[np.isin(problem.witnesses[:, 0], large)])
+    if len(extra):
+        extra = extra[:: -(-len(extra) // PROTOTYPES)]
+        tables.append(space.to_some(targets, space.instances(extra.tolist())))
+        origins, marks = np.vstack([origins, extra]), np.append(marks, np.ones(len(extra), np.float32))
     return origins, np.hstack(tables), marks
 
 

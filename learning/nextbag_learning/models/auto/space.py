@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
 
 import numpy as np
 
@@ -45,13 +45,6 @@ class SphereSpace(Space):
         if not self.snapshot.has_large:
             return super().take(indices)
         return Bags.join([self._points_of(index) for index in indices.tolist()])
-
-    def instances(self, sources: Sequence[tuple[int, int]]) -> Floats:
-        """The row `~i` is instance `i` of the whole bag, which its cover may lack."""
-        rows = [
-            self.snapshot.bag(bag)[row] if row >= 0 else self.snapshot.pool[bag][~row] for bag, row in sources
-        ]
-        return self.transform(self.snapshot.sample.limits(np.array(rows, np.float32)))
 
     def _points_of(self, index: int) -> Floats:
         """Large bags are wide too, as a rule, and whitening them is most of a round's work."""
