@@ -11,7 +11,7 @@ from benchmarks.speed.scorecard import beside, heading
 from tests.servers import NEXTBAG
 
 WORKER = *NEXTBAG, "worker", "--threads=1", "--log-level=warning"
-FILES = 48
+FILES = 32
 BATCH_SIZES = 1, 4, 16
 
 

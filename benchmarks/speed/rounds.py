@@ -10,7 +10,6 @@ from threading import Event
 
 import numpy as np
 
-import nextbag
 from benchmarks.speed import peers
 from benchmarks.speed.guiding import SEARCH, guiding_times, search_time
 from benchmarks.speed.harness import (
@@ -29,6 +28,8 @@ from benchmarks.speed.harness import (
 from benchmarks.speed.paths import read_times
 from benchmarks.speed.pools import DigitPool, Sival, write_abstracts
 from benchmarks.speed.scorecard import beside, grid, heading, note
+from nextbag import Session
+from nextbag.importing import import_data
 from tests.servers import Server
 
 SIVAL_CLASSES = 4
@@ -37,7 +38,7 @@ THINKING_ROUNDS = 10
 ROUND, PAUSED, MEMORY = "Round", "Round after a pause", "A worker's memory, MB"
 
 
-def _measure(server: Server, pool: DigitPool, uploaded: nextbag.Session, model: str):
+def _measure(server: Server, pool: DigitPool, uploaded: Session, model: str):
     """A campaign, with its mean round and what it adds to a fresh worker."""
     idle = own_memory(worker := fresh_worker(server))
     campaign = Campaign.on(server, pool, uploaded, model=model)
@@ -96,7 +97,7 @@ def million(run: Run) -> None:
 def _screen(server: Server, path: Path, truth: np.ndarray) -> tuple[Campaign, float]:
     """With the seconds from the file to the first query of a model that has two labels."""
     started = time.perf_counter()
-    imported = nextbag.import_data(server.client(), path.stem, path, strategy="most_positive", progress=False)
+    imported = import_data(server.client(), path.stem, path, strategy="most_positive", progress=False)
     campaign = Campaign(imported.session, truth)
     assert not campaign.query().stale
     return campaign, time.perf_counter() - started
