@@ -12,7 +12,10 @@ const KINDS = {
 const kindOf = ({ multi_label, positive_class }) =>
   multi_label ? "any" : positive_class ? "one" : "several";
 
-/** It starts from, and `read()` gives, `{ classes, positive_class, multi_label }`. With no name for the rest, `classes` is empty. */
+/**
+ * It starts from, and `read()` gives, `{ classes, positive_class, multi_label }`.
+ * With a positive class and no name for the rest, `classes` is empty.
+ */
 export function classFields(start) {
   const name = (value, attributes) =>
     h("input", { value, maxlength: 200, autocomplete: "off", ...attributes });

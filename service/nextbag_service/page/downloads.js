@@ -1,4 +1,4 @@
-// Files to save. A plain link cannot send the token, so each is fetched and then saved, whatever view is open by then.
+// A plain link cannot send the token, so a file is fetched and then saved, whatever view is open by then.
 
 import { ApiError } from "./api.js";
 import { fill, h } from "./dom.js";
@@ -19,7 +19,7 @@ function save(blob, name) {
   setTimeout(() => URL.revokeObjectURL(href), BLOB_LIFE_MS);
 }
 
-/** `fetchFile(signal)` is called once every answer given so far is saved. A name gets the file's ending if it lacks it. */
+/** `fetchFile(signal)` is called once every answer so far is saved. The name gets the file's ending. */
 export async function download(name, fetchFile) {
   if (underWay.has(name)) return;
   underWay.add(name);

@@ -21,7 +21,7 @@ export const singleClick = (action) => everyClick(({ detail }) => detail <= 1 &&
 export const keyButton = (title, key, action, click = singleClick) =>
   h("button", { "aria-keyshortcuts": key, onclick: click(action) }, keycap(key), title);
 
-/** The top row gives digits on any layout, and a key of another alphabet gives the Latin letter in its place. */
+/** The top row gives digits on any layout, and another alphabet's key gives the Latin one in its place. */
 function nameOf({ key, code, shiftKey }) {
   const isOfAnotherAlphabet = code.startsWith("Key") && /^[^\p{ASCII}]$/u.test(key);
   return (code.startsWith("Digit") && !shiftKey) || isOfAnotherAlphabet ? code.at(-1) : key;

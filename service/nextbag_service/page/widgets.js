@@ -73,7 +73,7 @@ export function trainingStatus(session) {
     : h("span.status", {}, "Model up to date");
 }
 
-/** `kinds` holds each tab's `title` and `draw(context)`. The first is shown unless the address names another. */
+/** `kinds` holds each tab's `title` and `draw(context)`. The address names one, or else it is the first. */
 export function tabbedPage(context, heading, kinds, beside) {
   const { session, view, route } = context;
   const current = Object.hasOwn(kinds, route.tab) ? route.tab : Object.keys(kinds)[0];

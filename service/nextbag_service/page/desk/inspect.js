@@ -24,7 +24,7 @@ export const voteChips = ({ votes }) =>
     ),
   );
 
-/** An owner's word overrules the annotators'. A bag that an owner merely comes across gets an ordinary answer. */
+/** An owner's word overrules the annotators', except on an open bag that a search has turned up. */
 export const weightOf = ({ isAdmin, view }, bag) =>
   isAdmin && (view !== "search" || bag.label !== null || bag.state === "review") ? { final: true } : {};
 

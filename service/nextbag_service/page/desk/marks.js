@@ -1,4 +1,4 @@
-// The marks on one bag, until they are sent. A click makes an instance why, a second one not it, a third neither.
+// One bag's marks, until they are sent. A click says “why”, a second one “not it”, and a third neither.
 
 import { isNotIt } from "../format.js";
 
@@ -12,7 +12,7 @@ const asSent = (marks) => Array.from(marks, ([instance, label]) => ({ instance, 
 
 export class Marks {
   #isMultiLabel;
-  /** By instance, each a label as the API takes it. The service has these already, so they can only be changed. */
+  /** Labels by instance. The service has the standing ones already, so they can only be changed. */
   #standing;
   #own;
 

@@ -1,4 +1,4 @@
-// A setting is `{ path, element, saved, read() }`. `path` names it in the session, such as ["stopping", "recall"].
+// A setting is `{ path, element, saved, read() }`. Its path is such as ["stopping", "recall"].
 
 import { h } from "../dom.js";
 import { actionForm, labeled, select } from "../forms.js";
