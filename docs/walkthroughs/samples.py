@@ -75,7 +75,7 @@ def _night(random, seconds, calls):
 def write_nights(recordings=24, seconds=20):
     """The names of the recordings with an owl. One owl is also in owl.wav."""
     random = np.random.default_rng(0)
-    Path("nights").mkdir()
+    Path("nights").mkdir(exist_ok=True)
     names = [f"site-{number % 3 + 1}-night-{number // 3 + 1:02}.wav" for number in range(recordings)]
     wanted = set(names[2::5])
     for name in names:
@@ -97,8 +97,8 @@ def _panel(random, cracked):
 def write_panels(photographs=48):
     """The names of the cracked panels. Six more are in new-panels/."""
     random = np.random.default_rng(0)
-    Path("panels").mkdir()
-    Path("new-panels").mkdir()
+    Path("panels").mkdir(exist_ok=True)
+    Path("new-panels").mkdir(exist_ok=True)
     names = [f"panel-{number:02}.jpg" for number in range(photographs + 6)]
     wanted = set(names[1::4])
     for number, name in enumerate(names):
