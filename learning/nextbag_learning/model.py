@@ -18,7 +18,7 @@ from .models.base import Likeness, Problem
 from .models.calibration import calibrate, left_out_scores
 from .models.described import descriptions_of, with_examples, without_examples
 from .models.likeness import likeness_to
-from .models.predictor import CalibratedPredictor, KeyInstance, Prediction, Predictor
+from .models.predictor import CalibratedPredictor, KeyInstance, Prediction, Predictor, in_blocks
 from .models.similarity import similarity_to
 from .models.terms import similarity_of_terms
 from .pool.bags import Bags
@@ -161,11 +161,14 @@ class Model:
             return Matches(np.zeros(self.pool_size), lambda bags: [KeyInstance(0, 0.0) for _ in bags])
         likeness = likeness_to(example, self.snapshot)
 
-        def match_in(bag: int) -> KeyInstance:
-            scores = likeness.score_instances(self.snapshot.whole(bag).astype(np.float32))
-            return KeyInstance(int(scores.argmax()), float(scores.max()))
+        def matches_in(bags: Iterable[int]) -> list[KeyInstance]:
+            return [
+                KeyInstance(int(scores.argmax()), float(scores.max()))
+                for block in in_blocks(map(self.snapshot.whole, bags))
+                for scores in np.split(likeness.score_instances(block.instances), block.offsets[1:-1])
+            ]
 
-        return Matches(likeness.score_pool(self.snapshot), lambda bags: list(map(match_in, bags)))
+        return Matches(likeness.score_pool(self.snapshot), matches_in)
 
     def instance_scores(self, bag: int, class_index: int | None = None) -> Floats | None:
         """For each instance of a pool bag, by default for the positive or top class. None if unknown."""

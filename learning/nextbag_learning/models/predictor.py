@@ -46,7 +46,7 @@ class Prediction:
     key_instances: list[KeyInstance]
 
 
-def _joined(bags: Iterable[Floats]) -> Iterator[Bags]:
+def in_blocks(bags: Iterable[Floats]) -> Iterator[Bags]:
     """Small bags together, in float32: scoring each alone is mostly overhead."""
     block: list[Floats] = []
     values = 0
@@ -201,7 +201,7 @@ class CalibratedPredictor(Predictor):
         kept = list(starmap(candidates, enumerate(shown)))
         narrowed = (bag if own is None else bag[own] for bag, own in zip(bags, kept, strict=True))
         runs = groupby(zip(shown, narrowed, strict=True), itemgetter(0))
-        blocks = ((index, block) for index, run in runs for block in _joined(bag for _, bag in run))
+        blocks = ((index, block) for index, run in runs for block in in_blocks(bag for _, bag in run))
         found = map_in_order(lambda each: self._key_instances(*each), blocks, threads)
         predictions = []
         for row, keys in enumerate(chain.from_iterable(found)):
