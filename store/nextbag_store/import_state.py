@@ -95,12 +95,12 @@ class ImportState(msgspec.Struct):
         return joins
 
     def take(self, worker: str, size: int) -> Slice | None:
-        """No more than a fair share of what is left, so that the workers finish together."""
+        """A fair share of what is left at most, so that the workers finish together, but never a crumb."""
         left = (self.total or 0) - self.given_out
         if self.given_back:
             self.hands[worker] = self.given_back.pop(0)
         elif left:
-            size = min(size, max(1, left // len(self.hands)))
+            size = min(size, left, max(1, size // 8, left // len(self.hands)))
             self.hands[worker] = Slice(self.given_out, self.given_out + size)
             self.given_out += size
         return self.hands[worker]

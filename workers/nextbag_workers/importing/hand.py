@@ -142,11 +142,15 @@ class Hand:
         while taken := self._change(partial(ImportState.take, worker=self._worker, size=size)):
             numbers, started = range(taken.start, taken.stop), time.monotonic()
             bags = self._bags(plan, taken)
-            waited = self._await_turn(taken)
+            ready = time.monotonic()
+            self._await_turn(taken)
             if source.featurizer:
                 plan.notice(target.new_bags())
                 if not same_features(self._session().settings["featurizer"], source.featurizer):
                     raise Conflict("Another import has meanwhile given the session other features.")
+            waited = (
+                time.monotonic() - ready
+            )  # a smaller slice would take as long to hear of the others' bags
             self._finish(plan, taken, plan.store(target, numbers, bags)._asdict())
             fitting = len(numbers) * SLICE_SECONDS / (time.monotonic() - started - waited)
             size = max(1, min(int(fitting), SLICE_GROWTH * size, MOST_SLICE_BAGS))
@@ -161,11 +165,9 @@ class Hand:
         bags = source.inspected(plan.due(range(taken.start, taken.stop)))
         return list(bags) if source.featurizer else bags
 
-    def _await_turn(self, taken: Slice) -> float:
-        started = time.monotonic()
+    def _await_turn(self, taken: Slice) -> None:
         while not self._state().is_turn_of(taken):
             time.sleep(TURN_SECONDS)
-        return time.monotonic() - started
 
     def _finish(self, plan: Import, taken: Slice, counts: dict[str, int]) -> None:
         source = plan.source
