@@ -229,8 +229,9 @@ class Model:
             return self.predictor.describe(table, bags, about, threads=snapshot.threads)
 
         def candidates(row: int, index: int) -> Ints | None:
-            scorer = self._predictor.scorers[index] if index in self._problems else None
-            return scorer and self._method.key_candidates(scorer, chosen[row])
+            if index not in self._problems:
+                return None
+            return self._method.key_candidates(self._predictor.scorers[index], chosen[row])
 
         return self.predictor.describe(table, bags, about, candidates=candidates)
 

@@ -201,7 +201,7 @@ class AutoMethod(Method[AutoScorer]):
             return scorer.decide(found(slice(None)), sets, extents, self.summaries.to_pool(shared))
         return self.snapshot.by_slices(
             lambda rows: scorer.decide(found(rows), sets[rows], extents[rows]),
-            work=max(np.count_nonzero(scorer.support_weights), extents.shape[1], sets.shape[1]),
+            work=max(int(np.count_nonzero(scorer.support_weights)), extents.shape[1], sets.shape[1]),
         )
 
     def score_some(self, scorer: AutoScorer, indices: Ints) -> Floats:
