@@ -17,7 +17,8 @@ from benchmarks.real.protocol import DEFAULT, Setup, Target, compare, on
 from nextbag_learning import Bags
 
 DEVELOPMENT = ["proliferative signaling", "genomic instability", "angiogenesis"]
-SLOW_RUNS = 2
+GUIDED_RUNS = 4
+SLOW_RUNS = 1
 
 
 def read(data_dir: Path, cache: Path, **options) -> Featurized:
@@ -89,9 +90,11 @@ def report(setup: Setup) -> None:
     }
     runs = compare("Topics", topics, ours, peers, setup.seeds)
     at_60 = {
-        topic: {name: np.mean([run.precisions[-1] for run in each[name]]) for name in peers}
+        topic: {name: np.mean([run.precisions[-1] for run in each[name][:GUIDED_RUNS]]) for name in peers}
         for topic, each in runs.items()
     }
-    topics_guided.report(topics, abstracts.bags, [record["text"] for record in records], at_60, setup.seeds)
+    topics_guided.report(
+        topics, abstracts.bags, [record["text"] for record in records], at_60, setup.seeds[:GUIDED_RUNS]
+    )
     slow = {"MiniLM, max pooling": partial(max_pooled_linear, whitening=0), "MiniLM, attention": attention}
     compare("Topics, beside the slow peers", topics, ours, on(embedded.bags, slow), setup.seeds[:SLOW_RUNS])

@@ -25,7 +25,7 @@ def test_a_stop_is_right_and_comes_sooner_with_a_better_ranker(separation):
     orders = [ranked(rng, 1000, 60, separation) for _ in range(60)]
     stops = [stop_of(order, 0.95) for order in orders]
     assert np.mean([order[:stop].sum() >= 57 for order, stop in zip(orders, stops, strict=True)]) >= 0.95
-    assert np.mean(stops) < {0.5: 1000, 1.5: 850, 3: 650}[separation]
+    assert np.mean(stops) < {0.5: 1000, 1.5: 870, 3: 650}[separation]
 
 
 def test_a_long_dry_stretch_gives_the_textbook_bound():

@@ -16,6 +16,9 @@ from ..arrays import Bools, Floats, Ints
 
 RECALL_CONFIDENCE = 0.95
 
+STRETCH_CONFIDENCE = 0.965
+"""Of each single test. A search is tested after every answer, and at 95% it would stop early too often."""
+
 STRETCH_GROWTH = 1.1
 """Each stretch that is tested holds this many times the positives of the last, or else one more."""
 
@@ -72,7 +75,7 @@ def _most_missing(places: Ints, read: int, unread: int) -> int:
     before = (_starts(places)[held] / read) ** power
     # Of the positives expected in a stretch and the unread together: the stretch's share.
     shares = (1 - before) / ((1 + unread / read) ** power - before)
-    return int(np.ceil(nbdtrik(RECALL_CONFIDENCE, held[shares > 0] + 1, shares[shares > 0]).min()))
+    return int(np.ceil(nbdtrik(STRETCH_CONFIDENCE, held[shares > 0] + 1, shares[shares > 0]).min()))
 
 
 def _starts(places: Ints) -> Ints:

@@ -40,7 +40,7 @@ class TermScorer(Likeness):
         return snapshot.cache.memo(key, lambda: TermSpace(snapshot).project(self.direction)) + self.bias
 
     def score_instances(self, instances: Sparse) -> Floats:
-        """What an instance's terms add to its score, where each counts by the square of its weight.
+        """What an instance's terms say for the class, where each counts by its weight to the power 1.5.
 
         A regression gives some weight to every word of a positive bag. Together those would outvote the few
         that the positives share.
@@ -48,7 +48,7 @@ class TermScorer(Likeness):
         vectors, direction = self.rarity.vectors(frequencies(Bags.each_alone(instances))), self.direction
         weights = direction[vectors.indices]
         strongest = np.abs(self.weights.data).max(initial=1e-20)
-        vectors.data = np.maximum(vectors.data * weights, 0) * (weights / strongest) ** 2
+        vectors.data = np.sqrt(np.maximum(vectors.data * weights / strongest, 0)) * np.abs(weights)
         return np.asarray(vectors.sum(axis=1))
 
     def score_within(self, bags: Bags) -> Floats:
