@@ -87,6 +87,7 @@ def report(setup: Setup) -> None:
     peers = {
         "TF-IDF, linear SVM": (tf_idf_svm, pairs),
         "MiniLM, pooled logistic": (partial(pooled_logistic, cost=0.001), embedded.bags),
+        "MiniLM, max pooling": (partial(max_pooled_linear, whitening=0), embedded.bags),
     }
     runs = compare("Topics", topics, ours, peers, setup.seeds)
     at_60 = {
@@ -96,5 +97,5 @@ def report(setup: Setup) -> None:
     topics_guided.report(
         topics, abstracts.bags, [record["text"] for record in records], at_60, setup.seeds[:GUIDED_RUNS]
     )
-    slow = {"MiniLM, max pooling": partial(max_pooled_linear, whitening=0), "MiniLM, attention": attention}
-    compare("Topics, beside the slow peers", topics, ours, on(embedded.bags, slow), setup.seeds[:SLOW_RUNS])
+    slow = {"MiniLM, attention": attention}
+    compare("Topics, beside the slowest peer", topics, ours, on(embedded.bags, slow), setup.seeds[:SLOW_RUNS])

@@ -26,7 +26,7 @@ def test_the_recall_rule_stops_a_search_that_has_dried_up(search, cli, tmp_path)
 
     asked += label_queries(session, truth, 320)
     progress = session.progress()
-    assert (session.next_query().status, len(asked) < 200) == ("stopped", True)
+    assert (session.next_query().status, len(asked) < 215) == ("stopped", True)
     assert 0.9 <= progress.recall.lower_bound <= progress.recall.estimate <= 1
     assert progress.recall.found >= 18
     curve = [(point.read, point.found) for point in progress.found_curve]
