@@ -1,7 +1,7 @@
 info:
   description: 'Active learning for multiple-instance data: label the bags that teach the model most.'
   title: Nextbag
-  version: 0.1.0
+  version: 0.2.0
 security:
 - token: []
 paths:
