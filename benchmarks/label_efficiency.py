@@ -19,10 +19,8 @@ from benchmarks.public_data import FAMILIES, binary_tasks, first_features, load
 from benchmarks.reporting import (
     argument_parser,
     half_width,
-    new_figure,
     percent,
     print_table,
-    save_figure,
     slashed,
 )
 from nextbag_learning.judging.validation import auc
@@ -42,6 +40,9 @@ LABELS = [10, 15, 20, 25, 30, 40, 50, 60]
 SHOWN = [LABELS.index(count) for count in (10, 20, 30, 60)]
 SPLITS = {"SIVAL": 3, "Corel": 4, "Animals": 16, "Musk1": 100, "Birds": 8, "Newsgroups": 8}
 """Of each data set. Small pools get more: their runs are cheap, and their AUCs noisy."""
+
+FAIR = [family for family in FAMILIES if family != "Newsgroups"]
+"""The baselines rescale every feature, which spoils TF-IDF."""
 
 CONTENDERS = {"auto": product(binary_config({"model": "auto"})), **BASELINES}
 MODULES = blend, landmarks, prototypes, space, sphere, summaries
@@ -75,7 +76,7 @@ def mean_of_families(runs: list[np.ndarray]) -> str:
 def curves(data_dir: Path, plots: Path) -> None:
     runs = {family: family_curves(data_dir, family) for family in FAMILIES}
     means = {family: each.mean(axis=0) for family, each in runs.items()}
-    means["Mean"] = overall = np.mean(list(means.values()), axis=0)
+    means["Mean, without the newsgroups"] = overall = np.mean([means[family] for family in FAIR], axis=0)
     names = list(CONTENDERS)
     rows = [[family, *(slashed(curve[SHOWN]) for curve in each)] for family, each in means.items()]
     print_table("Test AUC at 10 / 20 / 30 / 60 labels", ["Family", *names], rows)
@@ -92,24 +93,10 @@ def curves(data_dir: Path, plots: Path) -> None:
 
     best = 1 + overall[1:, -1].argmax()
     leads = [
-        [each[:, 0, column] - each[:, best, -1] for each in runs.values()] for column in range(len(LABELS))
+        [runs[name][:, 0, column] - runs[name][:, best, -1] for name in FAIR] for column in range(len(LABELS))
     ]
     title = f"auto's mean AUC less that of {names[best]} at 60 labels, paired"
     print_table(title, ["Labels", *LABELS], [["Lead", *map(mean_of_families, leads)]])
-    plot(means, overall[best, -1], plots / "label-efficiency.png")
-
-
-def plot(means: dict[str, np.ndarray], target: float, path: Path) -> None:
-    figure, panels = new_figure(4, 2)
-    shown = ["Mean", *FAMILIES]
-    for panel, family in zip(panels.flat, shown, strict=False):
-        for name, curve in zip(CONTENDERS, means[family], strict=True):
-            panel.plot(LABELS, 100 * curve, label=name, linewidth=3 if name == "auto" else 1.25)
-        panel.set(title=family, xlabel="Labels", ylabel="Test AUC")
-    panels.flat[0].axhline(100 * target, color="grey", linestyle=":", label="Best baseline at 60 labels")
-    panels.flat[-1].axis("off")
-    panels.flat[-1].legend(*panels.flat[0].get_legend_handles_labels(), loc="center", frameon=False)
-    save_figure(figure, path)
 
 
 def retrieval(data_dir: Path, plots: Path) -> None:
