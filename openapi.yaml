@@ -643,52 +643,42 @@ paths:
             schema:
               type: string
               format: binary
-            example: (the file's bytes)
           image/webp:
             schema:
               type: string
               format: binary
-            example: (the file's bytes)
           image/gif:
             schema:
               type: string
               format: binary
-            example: (the file's bytes)
           image/tiff:
             schema:
               type: string
               format: binary
-            example: (the file's bytes)
           audio/wav:
             schema:
               type: string
               format: binary
-            example: (the file's bytes)
           audio/mpeg:
             schema:
               type: string
               format: binary
-            example: (the file's bytes)
           audio/ogg:
             schema:
               type: string
               format: binary
-            example: (the file's bytes)
           audio/flac:
             schema:
               type: string
               format: binary
-            example: (the file's bytes)
           audio/mp4:
             schema:
               type: string
               format: binary
-            example: (the file's bytes)
           text/plain:
             schema:
               type: string
               format: binary
-            example: (the file's bytes)
     parameters:
     - in: path
       name: session

@@ -34,7 +34,8 @@ _FILE_OR_RANGE = {200: _FILE, 206: _FILE | {"description": "The range that was a
 
 
 def _file_body(*content_types: str) -> dict[str, Any]:
-    return {"required": True, "content": dict.fromkeys(content_types, BINARY)}
+    forms = {name: {"schema": BINARY["schema"]} for name in content_types}
+    return {"required": True, "content": forms | {content_types[0]: BINARY}}  # one example is enough
 
 
 def _check(files: Files, bag_id: str, place: Place) -> None:
