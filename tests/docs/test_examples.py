@@ -49,6 +49,7 @@ def server(tmp_path_factory):
         yield running
 
 
+@pytest.mark.integration
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_the_examples_run(monkeypatch, server, tmp_path, page):
     with server.client() as client:
