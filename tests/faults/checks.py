@@ -39,14 +39,12 @@ def _check_bags(session, stored, ledger):
         require(np.array_equal(segment.bag(position), sent[bag_id]), f"{bag_id} has other features")
 
 
-def check_everything(server, books, owner):
-    store = server.store()
+def check_everything(server, books, *owners):
+    store, session_ids = server.store(), set(books.ledgers).union(*(owner.SESSIONS for owner in owners))
     with server.client() as client:
-        require(
-            {each.id for each in client.sessions()} == {*books.ledgers, "owned", "imported"},
-            "The sessions differ",
-        )
-        owner.check(client)
+        require({each.id for each in client.sessions()} == session_ids, "The sessions differ")
+        for owner in owners:
+            owner.check(client)
         for session_id, ledger in books.ledgers.items():
             session = client.session(session_id)
             _check_answers(session, ledger)

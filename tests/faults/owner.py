@@ -11,6 +11,8 @@ IMPORT_BAGS = 5
 
 
 class Owner(Caller):
+    SESSIONS = "owned", "imported"
+
     def __init__(self, server, books, seed):
         super().__init__(server, books, "owner", seed)
         self._media, self._imports = {}, {}
@@ -43,7 +45,7 @@ class Owner(Caller):
 
     def work(self, done):
         with self._http:
-            for session_id in ("owned", "imported"):
+            for session_id in self.SESSIONS:
                 self._call("POST", "", key=session_id, json={"id": session_id, "model": "nsk"})
             turn = 0
             while not done.wait(PAUSE_SECONDS):
