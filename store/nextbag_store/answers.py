@@ -61,7 +61,7 @@ def history(
     if bag is not None:
         index = str(bag)
     elif annotator is not None:
-        index = hashlib.sha1(annotator.encode(), usedforsecurity=False).hexdigest()
+        index = annotator_digest(annotator)
     else:
         index = "all"
     start, key = f"[{index}:{cursor:013}", session.key("history")
@@ -99,3 +99,8 @@ def review_queue(session: StoredSession, cursor: int, limit: int) -> tuple[dict[
     standing = session.redis.hmget(session.key("standing"), bags[:limit]) if bags else []
     said = {bag: orjson.loads(answers or "[]") for bag, answers in zip(bags, standing, strict=False)}
     return said, bags[limit] if len(bags) > limit else None
+
+
+def annotator_digest(annotator: str) -> str:
+    """What stands for an annotator's name in a key."""
+    return hashlib.sha1(annotator.encode(), usedforsecurity=False).hexdigest()

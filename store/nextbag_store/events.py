@@ -1,6 +1,7 @@
 """The entries of a session's log, from which its labels, counts and models all follow."""
 
-from typing import Literal, NotRequired, TypedDict
+from collections.abc import Mapping
+from typing import Any, Literal, NotRequired, TypedDict
 
 from nextbag_store.segments import SegmentEntry
 
@@ -19,6 +20,13 @@ def encode_label(label: Label) -> str:
 
 def decode_label(code: str) -> Label:
     return tuple(map(int, code.split(","))) if code else ()
+
+
+def name_label(label: Label | None, settings: Mapping[str, Any]) -> str | list[str] | None:
+    if label is None:
+        return None
+    names: list[str] = [settings["classes"][index] for index in label]
+    return names if settings["multi_label"] or not names else names[0]
 
 
 class _Logged(TypedDict):

@@ -1,17 +1,16 @@
 """Work that was begun and is still open: an annotator's skipped bags, and the audit."""
 
-import hashlib
 from collections import Counter
 
 import orjson
 
+from nextbag_store.answers import annotator_digest
 from nextbag_store.session import StoredSession
 
 
 def skips(session: StoredSession, annotator: str) -> list[int]:
     """The ids of the annotator's skips of bags that are still open, oldest first."""
-    digest = hashlib.sha1(annotator.encode(), usedforsecurity=False).hexdigest()
-    bags = list(session.redis.smembers(session.key(f"seen:{digest}")))
+    bags = list(session.redis.smembers(session.key(f"seen:{annotator_digest(annotator)}")))
     standing = session.redis.hmget(session.key("standing"), bags) if bags else []
     return sorted(
         answer["id"]

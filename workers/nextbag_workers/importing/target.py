@@ -41,7 +41,7 @@ class StoreTarget:
             self._seen = numbers.stop
             for bag in pool.read_bags(self._session, numbers):
                 if bag.state != "deleted":
-                    record, label = bag.record, self._named(bag.label)
+                    record, label = bag.record, events.name_label(bag.label, self._settings)
                     group, meta = record.get("group"), record.get("meta", {})
                     yield Stored(record["bag_id"], bag.size, group, bag.state, label, meta, bag.media_type)
 
@@ -80,12 +80,6 @@ class StoreTarget:
         return tuple(
             sorted(map(self._settings["classes"].index, [label] if isinstance(label, str) else label))
         )
-
-    def _named(self, label: events.Label | None) -> str | list[str] | None:
-        if label is None:
-            return None
-        names: list[str] = [self._settings["classes"][index] for index in label]
-        return names if self._settings["multi_label"] else names[0]
 
 
 def _record(bag: Bag) -> Record:

@@ -68,10 +68,12 @@ class AnsweredAudit:
         ]
         return float(np.mean(aucs)) if aucs else None
 
-    def _quality(self, index: int, truth: NDArray[np.bool_], groups: NDArray[np.int64]) -> Quality | None:
+    def _quality(
+        self, index: int, truth: NDArray[np.bool_], predictions: NDArray[np.bool_], groups: NDArray[np.int64]
+    ) -> Quality | None:
         """Skipped and disputed bags may be the hard ones, so the intervals allow for any labels of theirs."""
         model, bags = self._session.model, [*self._bags, *self._skipped]
-        scores, predicted = model.scores(index)[bags], model.predicted()[bags, index]
+        scores, predicted = model.scores(index)[bags], predictions[bags, index]
         weights, groups = np.array([self._session.state.audit[bag] for bag in bags]), groups[bags]
 
         def given(labels: NDArray[np.bool_]) -> Quality | None:
@@ -90,9 +92,10 @@ class AnsweredAudit:
         if not session.state.audit:
             return None
         model, groups, quality = session.model, _group_numbers(session), []
+        predictions = model.predicted() if model.trained else None
         for index, truth in zip(session.sought_classes, self._truth, strict=True):
-            if model.trained:
-                found = self._quality(index, truth, groups)
+            if predictions is not None:
+                found = self._quality(index, truth, predictions, groups)
                 lacking = "positives" if 2 * truth.sum() <= len(truth) else "negatives"
                 note = f"Too few {lacking}: an estimate needs {MIN_PER_CLASS}, from different groups."
             else:

@@ -13,7 +13,7 @@ import orjson
 from nextbag_learning import Prediction
 from nextbag_store.blobs import Pins
 from nextbag_store.errors import Conflict
-from nextbag_store.events import Label
+from nextbag_store.events import name_label
 from nextbag_store.marks import latest_note
 from nextbag_store.segments import Record
 from nextbag_workers.reports.request import ReportRequest
@@ -44,18 +44,12 @@ _FORMULA = re.compile(r"(?![-+]\d+(\.\d+)?\Z)[-+=@\t\r]")  # a class such as -1 
 Row = dict[str, Any]
 
 
-def _named(session: SessionVersion, label: Label | None) -> str | list[str] | None:
-    if label is None:
-        return None
-    names = [session.state.settings["classes"][index] for index in label]
-    return names if session.state.settings["multi_label"] or not names else names[0]
-
-
 def _row(session: SessionVersion, bag: int, record: Record, prediction: Prediction) -> Row:
     state, said = session.state, on_the_wire(prediction)
-    label = _named(session, state.labels.get(bag))
+    label = name_label(state.labels.get(bag), state.settings)
     marks: list[Row] = [
-        {"instance": at, "label": _named(session, mark)} for at, mark in state.standing_marks(bag).items()
+        {"instance": at, "label": name_label(mark, state.settings)}
+        for at, mark in state.standing_marks(bag).items()
     ]
     if instance_meta := record.get("instance_meta"):
         for key in said["key_instances"]:

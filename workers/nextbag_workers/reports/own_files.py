@@ -4,14 +4,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from nextbag_ingest import Option, ReadError
 from nextbag_store import media
 from nextbag_store.errors import Conflict, Invalid
 from nextbag_store.packs import Pack
 from nextbag_store.pool import find_numbers
 from nextbag_workers.reports.export import Row, csv_cell, hand_over, pool_rows
 from nextbag_workers.reports.request import ReportRequest
-from nextbag_workers.upload import Upload
 
 
 def export_ris(request: ReportRequest, pin: str) -> dict[str, Any]:
@@ -34,7 +32,9 @@ def export_ris(request: ReportRequest, pin: str) -> dict[str, Any]:
 
 
 def label_own_file(request: ReportRequest, pin: str, pack: Pack, options: dict[str, Any]) -> dict[str, Any]:
+    from nextbag_ingest import Option, ReadError
     from nextbag_ingest.results import Results, write_labeled_copy
+    from nextbag_workers.upload import Upload
 
     results, files, written = Results(pool_rows(request)), request.stored.blobs.files, {}
 
